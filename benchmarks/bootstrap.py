@@ -13,9 +13,9 @@ import time
 
 import numpy as np
 
-from valuelab_sims import regime_bootstrap
 from valuelab_sims.arrays import Floats
-from valuelab_sims.regime_fit import Stage
+from valuelab_sims.regimes import bootstrap as regime_bootstrap
+from valuelab_sims.regimes.fit import Stage
 
 PATIENTS, REFITS, ROUNDS = 1000, 200, 3
 Columns = dict[str, Floats]

@@ -14,7 +14,7 @@ from time import perf_counter
 from playwright.sync_api import Page
 
 from benchmarks.harness import Host, chromium, print_row, read_folder
-from valuelab.regime import samples
+from valuelab.regime.lab import samples
 from valuelab.site.build import build
 
 FIGURE, EPISODES, PATIENTS, FRAMES, STEPS = "random-walk", 3000, 10_000, 6, 2000

@@ -35,8 +35,8 @@ SET_UP = f"""
 from __future__ import annotations
 import json, time
 import numpy as np
-from valuelab_sims import regime_bootstrap
-from valuelab_sims.regime_fit import Stage
+from valuelab_sims.regimes import bootstrap as regime_bootstrap
+from valuelab_sims.regimes.fit import Stage
 PATIENTS, REFITS = {bootstrap.PATIENTS}, {bootstrap.REFITS}
 {inspect.getsource(bootstrap.trial)}
 {inspect.getsource(bootstrap.ours)}

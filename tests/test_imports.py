@@ -28,7 +28,7 @@ def outside(paths, allowed):
 
 
 def test_the_simulators_import_numpy_alone():
-    assert outside(SIMS.glob("*.py"), lambda name: name.split(".")[0] in ("numpy", "valuelab_sims")) == set()
+    assert outside(SIMS.rglob("*.py"), lambda name: name.split(".")[0] in ("numpy", "valuelab_sims")) == set()
 
 
 def test_models_import_no_user_interface():

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from valuelab_sims import regime_bootstrap
 from valuelab_sims.arrays import Floats, Ints
-from valuelab_sims.regime_fit import Fit, Regression, Stage, backward, q_learning
+from valuelab_sims.regimes import bootstrap as regime_bootstrap
+from valuelab_sims.regimes.fit import Fit, Regression, Stage, backward, q_learning
 from valuelab_sims.trials import A1, A2, O1, O2, Course, Records, Regime, TwoStage, Visits, place
 
 EFFECT = 2  # where the first treatment's effect lies among the first of `linear_stages`' coefficients

@@ -18,7 +18,7 @@ import importlib, inspect, pkgutil
 import numpy as np, valuelab_sims
 for name in ("fft", "linalg", "ma", "polynomial", "random", "rec", "strings", "testing", "typing"):
     getattr(np, name)
-for module in pkgutil.iter_modules(valuelab_sims.__path__, "valuelab_sims."):
+for module in pkgutil.walk_packages(valuelab_sims.__path__, "valuelab_sims."):
     assert inspect.getsource(importlib.import_module(module.name))
 import csv, decimal, doctest, fractions, heapq, pprint, statistics, textwrap, timeit, unittest
 np.testing.assert_allclose(np.fft.ifft(np.fft.fft([1, 2, 3])), [1, 2, 3])

@@ -15,9 +15,10 @@ from playwright.sync_api import expect
 from support.host import Host
 
 from valuelab import cli
-from valuelab.regime import analyse, samples
-from valuelab.regime.report import results_html
-from valuelab.regime.table import read_table
+from valuelab.regime import analyse
+from valuelab.regime.lab import samples
+from valuelab.regime.read.table import read_table
+from valuelab.regime.report.render import results_html
 from valuelab.resources import STATIC
 
 TRIAL = samples.SAMPLES["trial"].spec

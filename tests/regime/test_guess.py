@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from valuelab.regime import analyse
-from valuelab.regime.guess import guess_spec
-from valuelab.regime.samples import SAMPLES
-from valuelab.regime.table import columns_of, read_table
+from valuelab.regime.lab.samples import SAMPLES
+from valuelab.regime.read.table import columns_of, read_table
+from valuelab.regime.spec.guess import guess_spec
 
 
 def made(header, n=200):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from valuelab.regime import analyse
-from valuelab.regime.table import read_table
+from valuelab.regime.read.table import read_table
 
 FOLDER = os.environ.get("VALUELAB_PEER_DATA")
 pytestmark = pytest.mark.skipif(

@@ -8,7 +8,9 @@ import numpy as np
 import pytest
 from support.studies import trial, two_stages
 
-from valuelab.regime import DataError, analyse, spec, study
+from valuelab.regime import DataError, analyse
+from valuelab.regime.estimate import design
+from valuelab.regime.spec import schema
 
 SCHEMA = json.loads(files("valuelab.regime").joinpath("spec.schema.json").read_bytes())
 T = trial()
@@ -97,7 +99,7 @@ def test_a_column_that_cannot_serve_is_named(first, message):
 def test_too_few_patients_or_too_many_numbers(monkeypatch):
     with pytest.raises(DataError, match="7 coefficients and only 6 patients"):
         analyse(trial(6, seed=1), two_stages())
-    monkeypatch.setattr(study, "MOST_NUMBERS", 2000)
+    monkeypatch.setattr(design, "MOST_NUMBERS", 2000)
     with pytest.raises(DataError, match="patients × coefficients to 2,200"):
         analyse(T, two_stages())
 
@@ -128,15 +130,15 @@ def test_too_few_patients_or_too_many_numbers(monkeypatch):
 )
 def test_the_checker_and_the_schema_refuse_alike(given, message):
     with pytest.raises(DataError, match=message):
-        spec.complete(given)
+        schema.complete(given)
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate(given, SCHEMA)
 
 
 def test_the_schema_has_every_field_and_default():
-    assert set(SCHEMA["properties"]) == {"$schema", *spec.FIELDS}
-    assert set(SCHEMA["$defs"]["stage"]["properties"]) == set(spec.STAGE_FIELDS)
+    assert set(SCHEMA["properties"]) == {"$schema", *schema.FIELDS}
+    assert set(SCHEMA["$defs"]["stage"]["properties"]) == set(schema.STAGE_FIELDS)
     assert {
         name: field["default"] for name, field in SCHEMA["properties"].items() if "default" in field
-    } == spec.DEFAULTS
-    jsonschema.validate(spec.complete(two_stages(RULE, RULE | {"propensity": {"known": "equal"}})), SCHEMA)
+    } == schema.DEFAULTS
+    jsonschema.validate(schema.complete(two_stages(RULE, RULE | {"propensity": {"known": "equal"}})), SCHEMA)

@@ -9,10 +9,11 @@ import numpy as np
 import pytest
 
 from valuelab.kit import theme
-from valuelab.regime import analyse, style
-from valuelab.regime.downloads import recommendations_csv
-from valuelab.regime.outline import formatter
-from valuelab.regime.report import report_html, results_html, results_text
+from valuelab.regime import analyse
+from valuelab.regime.report import style
+from valuelab.regime.report.downloads import recommendations_csv
+from valuelab.regime.report.outline import formatter
+from valuelab.regime.report.render import report_html, results_html, results_text
 
 MARKUP = '"><img src=x>'
 

@@ -1,7 +1,8 @@
 import pytest
 
-from valuelab.regime import analyse, samples
-from valuelab.regime.table import read_table
+from valuelab.regime import analyse
+from valuelab.regime.lab import samples
+from valuelab.regime.read.table import read_table
 from valuelab_sims.trials import Course
 
 

@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
-from valuelab.regime import layout, table
 from valuelab.regime.errors import DataError, SheetNeeded
-from valuelab.regime.table import columns_of, read_table, reading
+from valuelab.regime.read import layout, table
+from valuelab.regime.read.table import columns_of, read_table, reading
 
 ROWS = [
     ["id", "weight", "arm", "cost"],

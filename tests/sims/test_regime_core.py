@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from valuelab_sims import regime_bootstrap as boot
-from valuelab_sims import regime_values
-from valuelab_sims.regime_fit import Stage, q_learning
+from valuelab_sims.regimes import bootstrap as boot
+from valuelab_sims.regimes import values as regime_values
+from valuelab_sims.regimes.fit import Stage, q_learning
 
 
 def random_stages(rng, shape, count, arms):

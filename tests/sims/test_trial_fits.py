@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from valuelab_sims import trial_fits
-from valuelab_sims.regime_bootstrap import bootstrap
-from valuelab_sims.regime_fit import q_learning
+from valuelab_sims.regimes.bootstrap import bootstrap
+from valuelab_sims.regimes.fit import q_learning
 from valuelab_sims.trials import CASES, Course, Regime, Severity, place
 
 DELAYED = CASES["delayed"]

@@ -1,7 +1,7 @@
 """Treatment regimes from logged decisions: `analyse(columns, spec)`. See docs/regimes.md."""
 
 from valuelab.regime.errors import DataError
-from valuelab.regime.pipeline import analyse, analysis
-from valuelab.regime.result import Result
+from valuelab.regime.estimate.pipeline import analyse, analysis
+from valuelab.regime.estimate.result import Result
 
 __all__ = ["DataError", "Result", "analyse", "analysis"]

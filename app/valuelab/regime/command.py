@@ -24,8 +24,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from valuelab.regime import analyse, downloads, report, table
-    from valuelab.regime.spec import read_spec
+    from valuelab.regime import analyse
+    from valuelab.regime.read import table
+    from valuelab.regime.report import downloads, render
+    from valuelab.regime.spec.schema import read_spec
 
     outputs = [path for path in (args.report, args.recommendations) if path]
     for path in outputs:
@@ -39,9 +41,9 @@ def run(args: argparse.Namespace) -> None:
     table.check_size(args.file.stat().st_size, args.file.name)
     result = analyse(table.read_table(args.file.read_bytes(), args.file.name, spec.get("sheet")), spec)
     if args.report:
-        args.report.write_text(report.report_html(result), encoding="utf-8")
+        args.report.write_text(render.report_html(result), encoding="utf-8")
     if args.recommendations:
         args.recommendations.write_bytes(downloads.recommendations_csv(result))
-    text = json.dumps(result.json(), indent=2, allow_nan=False) if args.json else report.results_text(result)
+    text = json.dumps(result.json(), indent=2, allow_nan=False) if args.json else render.results_text(result)
     encoding = sys.stdout.encoding or "utf-8"
     print(text.encode(encoding, "backslashreplace").decode(encoding))

@@ -5,12 +5,12 @@ from __future__ import annotations
 import json
 from pathlib import Path
 
-from valuelab.regime import samples
+from valuelab.regime.lab import samples
 from valuelab.resources import STATIC
 from valuelab.site import templates, toolchain
 from valuelab.site.assets import Files, Packed, unzipped, zipped
 from valuelab.site.cache import files_under
-from valuelab.site.runtime import ARCHIVES, PACKAGE, Runtime, run_packer
+from valuelab.site.runtime import ARCHIVES, PACKAGE, Runtime, run_packer, simulator_sources
 from valuelab.site.site import Site
 
 LAB = "lab"  # its name for --only
@@ -21,9 +21,8 @@ def _used() -> Path:
     """A folder holding every module that the lab may import, as stdlib.zip and packages.zip, and its size limit."""
     paths = [path for path in files_under(PACKAGE / "regime") if path.name != "command.py"]
     paths.append(PACKAGE / "spreadsheet.py")
-    return run_packer(
-        "trim_lab", "the lab", [], {p.relative_to(PACKAGE.parent).as_posix(): p.read_bytes() for p in paths}
-    )
+    sources = {path.relative_to(PACKAGE.parent).as_posix(): path.read_bytes() for path in paths}
+    return run_packer("trim_lab", "the lab", [], sources | simulator_sources())
 
 
 def _add_archive(files: Files, runtime: Runtime, used: Path) -> Packed:

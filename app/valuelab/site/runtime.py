@@ -37,6 +37,13 @@ class Runtime:
         return [self.folder / f"{name}.zip" for name in ARCHIVES[1:]]
 
 
+def simulator_sources() -> dict[str, bytes]:
+    """The modules of `valuelab_sims`, by their paths in the browser."""
+    return {
+        path.relative_to(SIMS.parent).as_posix(): path.read_bytes() for path in sorted(SIMS.rglob("*.py"))
+    }
+
+
 def model_sources(ids: list[str]) -> dict[str, bytes]:
     """Our own modules that may run in the browser, by their paths there."""
     ours = ["__init__.py", "figures/__init__.py"]
@@ -44,12 +51,16 @@ def model_sources(ids: list[str]) -> dict[str, bytes]:
     paths = {f"valuelab/{name}": PACKAGE / name for name in ours}
     for root in reversed(figures.__path__):  # what several models share
         paths |= {f"valuelab/figures/{path.name}": path for path in Path(root).glob("*.py")}
-    paths |= {f"valuelab_sims/{path.name}": path for path in SIMS.glob("*.py")}
     for folder in map(figures.folders().__getitem__, ids):
         paths |= {
             f"valuelab/figures/{folder.name}/{p.name}": p for p in folder.glob("*.py") if p.name != "view.py"
         }
-    return {name: path.read_bytes() for name, path in sorted(paths.items())}
+    return simulator_sources() | {name: path.read_bytes() for name, path in sorted(paths.items())}
+
+
+def _imported_sources(ids: list[str]) -> dict[str, bytes]:
+    """Those of them that these figures import."""
+    return dividing.used(model_sources(ids), [figures.folders()[each].name for each in ids])
 
 
 def pyodide_digest() -> str:
@@ -69,8 +80,7 @@ def _engine(folder: Path) -> None:
 
 def fingerprint(ids: list[str], traces: Path) -> str:
     """A digest of all that these figures' frames depend on."""
-    sources = model_sources(ids)
-    used = dividing.used(sources, [figures.folders()[each].name for each in ids])
+    used = _imported_sources(ids)
     recordings = (path.read_bytes() for path in _recordings(ids, traces))
     tools = pyodide_digest(), toolchain.wheels()[0].parent.name
     return digest(*tools, *used, *used.values(), *recordings)
@@ -89,7 +99,7 @@ def run_packer(
         f"valuelab/site/{n}.py": (PACKAGE / "site" / f"{n}.py").read_bytes()
         for n in ("__init__", "trim", packer)
     }
-    ours = {**model_sources(ids), **packers, **more}
+    ours = {**_imported_sources(ids), **packers, **more}
 
     def pack(folder: Path) -> None:
         print(f"Running {what} in Pyodide, to pack what is used", flush=True)

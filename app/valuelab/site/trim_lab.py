@@ -22,8 +22,9 @@ from types import CodeType
 import numpy as np
 
 from valuelab import regime
-from valuelab.regime import samples, table
-from valuelab.regime.session import Session
+from valuelab.regime.lab import samples
+from valuelab.regime.lab.session import Session
+from valuelab.regime.read import table
 from valuelab.site.trim import loaded_files, pack_files, put_off_lapack
 
 FOLLOWED = ("valuelab.regime", "valuelab_sims", "charset_normalizer", "defusedxml", "openpyxl")
@@ -77,7 +78,7 @@ def _follow_imports() -> None:
 def main(out: str) -> None:
     warnings.simplefilter("ignore", DeprecationWarning)
     for package in (regime, encodings):
-        for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
             with suppress(*([ImportError] if package is encodings else [])):  # some codecs are Windows' own
                 import_module(module.name)
     for name in HIDDEN:

@@ -1,4 +1,4 @@
-/** What the lab's page and its worker say to each other. `valuelab.regime.session` writes the answers. */
+/** What the lab's page and its worker say to each other. `valuelab.regime.lab.session` writes the answers. */
 
 export interface Clause {
   column?: string;

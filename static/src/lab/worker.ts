@@ -1,4 +1,4 @@
-/** The lab's own worker. It passes each request to `valuelab.regime.session`, and Cancel ends it. */
+/** The lab's own worker. It passes each request to `valuelab.regime.lab.session`, and Cancel ends it. */
 
 import { type Packed, reasonOf } from "../protocol";
 import type { Frames } from "../python";
@@ -28,7 +28,7 @@ const interpreter = new Interpreter((status) => {
 
 const started = interpreter.extend(ARCHIVE).then((pyodide) => {
   pyodide.runPython(JOIN_LIBRARIES);
-  return { pyodide, session: pyodide.pyimport("valuelab.regime.session").Session() };
+  return { pyodide, session: pyodide.pyimport("valuelab.regime.lab.session").Session() };
 });
 started.catch((error) => send({ kind: "failed", reason: reasonOf(error) }));
 

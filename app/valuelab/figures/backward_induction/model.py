@@ -12,7 +12,7 @@ import param
 from valuelab.kit import Action, Frame, Model, Player, Preset, Readout, Run, label, number, spread
 from valuelab.kit.frame import Series
 from valuelab_sims.arrays import Floats, Ints
-from valuelab_sims.regime_fit import q_learning
+from valuelab_sims.regimes.fit import q_learning
 from valuelab_sims.trial_fits import course_errors, course_stages
 from valuelab_sims.trials import Course, Visits
 

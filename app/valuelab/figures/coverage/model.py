@@ -13,7 +13,7 @@ from valuelab.kit import Frame, Model, Preset, Run, label, number
 from valuelab.kit.frame import Series
 from valuelab_sims import trial_fits
 from valuelab_sims.arrays import Floats, Ints
-from valuelab_sims.regime_fit import Regression, backward
+from valuelab_sims.regimes.fit import Regression, backward
 from valuelab_sims.trials import CASES, NO_SEVERITY, Severity
 
 CASE = CASES["delayed"]

@@ -10,7 +10,7 @@ from valuelab.resources import STATIC
 from valuelab.site import toolchain
 from valuelab.site.assets import Files, Packed, unzipped, zipped
 from valuelab.site.cache import cached, digest
-from valuelab.site.runtime import SIMS, Runtime, pyodide_digest
+from valuelab.site.runtime import Runtime, pyodide_digest, simulator_sources
 
 HERE = Path(__file__).parent
 SOURCE = STATIC / "src" / "cells"
@@ -56,7 +56,7 @@ def _libraries(borrowed: dict[str, bytes]) -> Path:
 
 def _sources() -> dict[str, bytes]:
     """The simulators and the runner. The runner's packages are empty, as the real ones import the builder."""
-    sources = {f"valuelab_sims/{path.name}": path.read_bytes() for path in SIMS.glob("*.py")}
+    sources = simulator_sources()
     sources |= {f"valuelab/site/cells/{n}": (HERE / n).read_bytes() for n in ("checking.py", "runner.py")}
     return sources | {f"valuelab/{package}__init__.py": b"" for package in ("", "site/", "site/cells/")}
 

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from valuelab.regime import guess
-from valuelab.regime.cells import quoted
 from valuelab.regime.errors import DataError
-from valuelab.regime.patients import Patients, label
-from valuelab.regime.spec import DEFAULTS, GOALS, MOST_ARMS, Spec, read_spec
-from valuelab.regime.table import Table
+from valuelab.regime.estimate.patients import Patients, label
+from valuelab.regime.read.parse_column import quoted
+from valuelab.regime.read.table import Table
+from valuelab.regime.spec import guess
+from valuelab.regime.spec.schema import DEFAULTS, GOALS, MOST_ARMS, Spec, read_spec
 
 PREVIEW_ROWS = 6
 MOST_CHOICES = 60_000  # each stage's menus list every column at every stage, so this bounds columns × stages²

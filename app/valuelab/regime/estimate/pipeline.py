@@ -7,18 +7,18 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from valuelab.regime import cautions, coefficients, describe, propensity, values
-from valuelab.regime.coefficients import Draws
-from valuelab.regime.patients import Patients
-from valuelab.regime.result import Propensities, Result, StageResult
-from valuelab.regime.spec import complete
+from valuelab.regime.estimate import cautions, coefficients, describe, propensity, values
+from valuelab.regime.estimate.coefficients import Draws
+from valuelab.regime.estimate.design import Study, prepare
+from valuelab.regime.estimate.patients import Patients
+from valuelab.regime.estimate.result import Propensities, Result, StageResult
+from valuelab.regime.read.table import columns_of
+from valuelab.regime.spec.schema import complete
 from valuelab.regime.steps import finish
-from valuelab.regime.study import Study, prepare
-from valuelab.regime.table import columns_of
 from valuelab_sims.arrays import Floats
-from valuelab_sims.regime_bootstrap import near_tie
-from valuelab_sims.regime_fit import Fit, backward
-from valuelab_sims.regime_values import deal_folds
+from valuelab_sims.regimes.bootstrap import near_tie
+from valuelab_sims.regimes.fit import Fit, backward
+from valuelab_sims.regimes.values import deal_folds
 
 T = TypeVar("T")
 Progress = tuple[float, str]

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from valuelab.regime.patients import Variable, categories
-from valuelab.regime.result import Cell, RulePlot
-from valuelab.regime.study import Decision
-from valuelab.regime.terms import columns_in
+from valuelab.regime.estimate.design import Decision
+from valuelab.regime.estimate.patients import Variable, categories
+from valuelab.regime.estimate.result import Cell, RulePlot
+from valuelab.regime.estimate.terms import columns_in
 from valuelab_sims.arrays import Bools, Floats, Ints
-from valuelab_sims.regime_fit import Fit
+from valuelab_sims.regimes.fit import Fit
 
 FEW_VALUES = 5  # a numeric column with no more values than this is tabulated like a category
 BINS, MOST_CELLS, MOST_CLAUSES = 20, 64, 12

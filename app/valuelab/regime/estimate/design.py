@@ -8,16 +8,16 @@ from functools import cached_property
 
 import numpy as np
 
-from valuelab.regime import terms
-from valuelab.regime.cells import quoted, some
 from valuelab.regime.errors import DataError
-from valuelab.regime.leaks import Timeline
-from valuelab.regime.patients import Patients, Variable
-from valuelab.regime.records import Record, patients_text, read_records
-from valuelab.regime.spec import GOALS, MOST_COEFFICIENTS, MOST_LEVELS, MOST_NUMBERS, Spec
-from valuelab.regime.terms import Block, Term
+from valuelab.regime.estimate import terms
+from valuelab.regime.estimate.leaks import Timeline
+from valuelab.regime.estimate.patients import Patients, Variable
+from valuelab.regime.estimate.records import Record, patients_text, read_records
+from valuelab.regime.estimate.terms import Block, Term
+from valuelab.regime.read.parse_column import quoted, some
+from valuelab.regime.spec.schema import GOALS, MOST_COEFFICIENTS, MOST_LEVELS, MOST_NUMBERS, Spec
 from valuelab_sims.arrays import Bools, Floats, Ints
-from valuelab_sims.regime_fit import Stage
+from valuelab_sims.regimes.fit import Stage
 
 
 @dataclass(frozen=True)

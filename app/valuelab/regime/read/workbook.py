@@ -16,9 +16,9 @@ from typing import Any
 from openpyxl import load_workbook
 from openpyxl.utils.cell import column_index_from_string
 
-from valuelab.regime.cells import fold, number, quoted, some
 from valuelab.regime.errors import DataError, SheetNeeded
-from valuelab.regime.layout import SAMPLE, Row, Source
+from valuelab.regime.read.layout import SAMPLE, Row, Source
+from valuelab.regime.read.parse_column import fold, number, quoted, some
 
 LAST_ROW = 1_048_576  # of any Excel sheet
 # openpyxl's streaming reader gives both of these as blanks, which would pass for missing values.

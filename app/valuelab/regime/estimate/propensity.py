@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from valuelab.regime.cells import quoted, some
 from valuelab.regime.errors import DataError
-from valuelab.regime.result import Propensities
-from valuelab.regime.study import Decision, Study
+from valuelab.regime.estimate.design import Decision, Study
+from valuelab.regime.estimate.result import Propensities
+from valuelab.regime.read.parse_column import quoted, some
 from valuelab_sims.arrays import Bools, Floats, Ints
-from valuelab_sims.regime_fit import pick
-from valuelab_sims.regime_values import chances, logistic
+from valuelab_sims.regimes.fit import pick
+from valuelab_sims.regimes.values import chances, logistic
 
 
 @dataclass(frozen=True)

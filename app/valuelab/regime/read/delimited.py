@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from charset_normalizer import CharsetMatch, from_bytes
 
 from valuelab.regime.errors import DataError
-from valuelab.regime.layout import Row, Source
+from valuelab.regime.read.layout import Row, Source
 
 SEPARATORS = "\t;|,"  # of two that fit equally, the earlier: a comma may be a decimal mark
 # What spreadsheets write, commonest first. A table has so few words that several often fit equally well.

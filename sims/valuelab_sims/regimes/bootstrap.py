@@ -2,7 +2,7 @@
 
 The maximum that is carried back has a kink where two arms tie, and near it the ordinary bootstrap gives
 intervals that are too often wrong. Resamples of m < n patients mend that; the more patients are near a tie,
-the smaller m is (Chakraborty, Laber and Zhao 2013). Shapes are as in regime_fit.
+the smaller m is (Chakraborty, Laber and Zhao 2013). Shapes are as in fit.py.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from valuelab_sims.arrays import Bools, Floats, Ints
-from valuelab_sims.regime_fit import Fit, Regression, Stage, backward
+from valuelab_sims.regimes.fit import Fit, Regression, Stage, backward
 
 Z = 1.959963984540054  # the normal distribution's 97.5% point
 TIE_Z = 3.290526731491895  # two-sided significance at 0.001

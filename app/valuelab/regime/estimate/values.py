@@ -9,16 +9,16 @@ from itertools import product
 
 import numpy as np
 
-from valuelab.regime.cells import quoted, some
 from valuelab.regime.errors import DataError
-from valuelab.regime.propensity import Chance
-from valuelab.regime.result import Estimate, RegimeValue
-from valuelab.regime.study import Study
+from valuelab.regime.estimate.design import Study
+from valuelab.regime.estimate.propensity import Chance
+from valuelab.regime.estimate.result import Estimate, RegimeValue
+from valuelab.regime.read.parse_column import quoted, some
 from valuelab_sims.arrays import Bools, Floats, Ints
-from valuelab_sims.regime_bootstrap import student
-from valuelab_sims.regime_fit import Fit, Regression, backward
-from valuelab_sims.regime_trees import TreeRegression
-from valuelab_sims.regime_values import effective_sample_size, scores
+from valuelab_sims.regimes.bootstrap import student
+from valuelab_sims.regimes.fit import Fit, Regression, backward
+from valuelab_sims.regimes.trees import TreeRegression
+from valuelab_sims.regimes.values import effective_sample_size, scores
 
 MOST_FIXED = 16
 

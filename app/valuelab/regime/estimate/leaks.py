@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from valuelab.regime.cells import number, quoted
 from valuelab.regime.errors import DataError
-from valuelab.regime.patients import Patients, Variable
-from valuelab.regime.spec import MOST_ARMS, MOST_LEVELS, Spec
+from valuelab.regime.estimate.patients import Patients, Variable
+from valuelab.regime.read.parse_column import number, quoted
+from valuelab.regime.spec.schema import MOST_ARMS, MOST_LEVELS, Spec
 from valuelab_sims.arrays import Bools, Floats
 
 ENOUGH = 20  # in fewer rows than this, two columns can match by chance

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from valuelab.regime.cells import quoted, some
-from valuelab.regime.records import patients_text
-from valuelab.regime.result import RegimeValue, StageResult
-from valuelab.regime.study import Study
+from valuelab.regime.estimate.design import Study
+from valuelab.regime.estimate.records import patients_text
+from valuelab.regime.estimate.result import RegimeValue, StageResult
+from valuelab.regime.read.parse_column import quoted, some
 
 THIN = 5  # an arm or a cell with fewer patients than this is pointed out
 FEW_FOLLOWERS = 30

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from valuelab.regime.result import Estimate, Interval, Result, RulePlot, StageResult
+from valuelab.regime.estimate.result import Estimate, Interval, Result, RulePlot, StageResult
 
 NONE = "n/a"
 MOST_CELLS = 24

@@ -9,9 +9,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from valuelab.regime.cells import BREAK, Column, decimal_marks, fold, number, quoted, read_column, some, tidy
 from valuelab.regime.errors import DataError
-from valuelab.regime.layout import Source, read_grid
+from valuelab.regime.read.layout import Source, read_grid
+from valuelab.regime.read.parse_column import (
+    BREAK,
+    Column,
+    decimal_marks,
+    fold,
+    number,
+    quoted,
+    read_column,
+    some,
+    tidy,
+)
 from valuelab.regime.steps import finish
 
 IN_BROWSER = sys.platform == "emscripten"
@@ -138,10 +148,10 @@ def _source(contents: bytes, name: str, sheet: str | None) -> Source:
             raise DataError(f"{name} is {kind}. Save the table as CSV or as plain xlsx.")
     # Imported here so that each kind of file loads only its own library.
     if contents.startswith(b"PK\x03\x04"):
-        from valuelab.regime.workbook import workbook_source
+        from valuelab.regime.read.workbook import workbook_source
 
         return workbook_source(contents, sheet, MAX_UNPACKED_BYTES)
-    from valuelab.regime.delimited import delimited_source
+    from valuelab.regime.read.delimited import delimited_source
 
     return delimited_source(contents)
 

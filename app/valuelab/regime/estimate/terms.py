@@ -9,9 +9,9 @@ from itertools import product
 
 import numpy as np
 
-from valuelab.regime.cells import quoted
 from valuelab.regime.errors import DataError
-from valuelab.regime.patients import Patients, Variable
+from valuelab.regime.estimate.patients import Patients, Variable
+from valuelab.regime.read.parse_column import quoted
 from valuelab_sims.arrays import Bools, Floats
 
 Term = tuple[str, ...]  # the columns that are multiplied together

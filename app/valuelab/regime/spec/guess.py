@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from valuelab.regime.cells import FEW, fold, is_identifier
-from valuelab.regime.guess_terms import guess_stages, known, levels, varies
-from valuelab.regime.table import Table
+from valuelab.regime.read.parse_column import FEW, fold, is_identifier
+from valuelab.regime.read.table import Table
+from valuelab.regime.spec.guess_terms import guess_stages, known, levels, varies
 
 MOST_STAGES = 20
 

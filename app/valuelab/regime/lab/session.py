@@ -11,12 +11,14 @@ from collections.abc import Generator
 from pathlib import PurePosixPath
 from typing import Any, TypeVar
 
-from valuelab.regime import analysis, downloads, form, report
+from valuelab.regime import analysis
 from valuelab.regime.errors import DataError, SheetNeeded
-from valuelab.regime.guess import guess_spec
-from valuelab.regime.samples import SAMPLES
-from valuelab.regime.spec import Spec
-from valuelab.regime.table import Table, reading
+from valuelab.regime.lab import form
+from valuelab.regime.lab.samples import SAMPLES
+from valuelab.regime.read.table import Table, reading
+from valuelab.regime.report import downloads, render
+from valuelab.regime.spec.guess import guess_spec
+from valuelab.regime.spec.schema import Spec
 
 T = TypeVar("T")
 Steps = Generator[str, None, T]
@@ -87,9 +89,9 @@ class Session:
                 f"{stem}-recommendations.csv",
                 downloads.recommendations_csv(result).decode(),
             ),
-            "report": (f"{stem}-report.html", report.report_html(result)),
+            "report": (f"{stem}-report.html", render.report_html(result)),
             "specification": (f"{stem}-spec.json", json.dumps(result.spec, indent=2) + "\n"),
         }
         table, saved = (f"./{n}" if n.startswith("-") else n for n in (self.name, files["specification"][0]))
         command = ["valuelab", "regime", table, "--spec", saved]
-        return {"html": report.results_html(result), "files": files, "command": shlex.join(command)}
+        return {"html": render.results_html(result), "files": files, "command": shlex.join(command)}

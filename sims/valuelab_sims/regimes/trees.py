@@ -6,7 +6,7 @@ import numpy as np
 
 from valuelab_sims import trees
 from valuelab_sims.arrays import Floats
-from valuelab_sims.regime_fit import Regression, Stage
+from valuelab_sims.regimes.fit import Regression, Stage
 
 
 class TreeRegression(Regression):

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from valuelab.regime.cells import quoted, some
 from valuelab.regime.errors import DataError
-from valuelab.regime.patients import Patients, Variable
-from valuelab.regime.spec import MOST_ARMS, Spec
+from valuelab.regime.estimate.patients import Patients, Variable
+from valuelab.regime.read.parse_column import quoted, some
+from valuelab.regime.spec.schema import MOST_ARMS, Spec
 from valuelab_sims.arrays import Bools, Floats
 
 NO_DECISION = "(no decision)"

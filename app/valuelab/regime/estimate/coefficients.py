@@ -8,12 +8,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from valuelab.regime.result import Coefficient
-from valuelab.regime.study import Decision, Study
-from valuelab.regime.terms import level_names
-from valuelab_sims import regime_bootstrap as boot
+from valuelab.regime.estimate.design import Decision, Study
+from valuelab.regime.estimate.result import Coefficient
+from valuelab.regime.estimate.terms import level_names
 from valuelab_sims.arrays import Bools, Floats
-from valuelab_sims.regime_fit import Fit, Regression
+from valuelab_sims.regimes import bootstrap as boot
+from valuelab_sims.regimes.fit import Fit, Regression
 
 FEWEST_DRAWS = 30  # with fewer resamples that can estimate a coefficient, it gets no interval
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import TypeAlias
 
-from valuelab.regime.cells import BREAK, fold, is_missing, number, quoted, some, tidy
 from valuelab.regime.errors import DataError
+from valuelab.regime.read.parse_column import BREAK, fold, is_missing, number, quoted, some, tidy
 
 Row: TypeAlias = tuple[int, list[str]]  # its number in the file, and its cells; never wholly blank
 

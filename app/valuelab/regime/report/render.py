@@ -6,8 +6,9 @@ import json
 import textwrap
 from html import escape
 
-from valuelab.regime import style
-from valuelab.regime.outline import (
+from valuelab.regime.estimate.result import Result
+from valuelab.regime.report import style
+from valuelab.regime.report.outline import (
     Block,
     Comparison,
     Figures,
@@ -18,8 +19,7 @@ from valuelab.regime.outline import (
     RulePlots,
     outline,
 )
-from valuelab.regime.plots import comparison_plot, rule_plots
-from valuelab.regime.result import Result
+from valuelab.regime.report.plots import comparison_plot, rule_plots
 
 TITLE = "An estimated treatment regime"
 ASSUMING = "What this assumes"

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from valuelab.regime.cells import fold, number, quoted, some
 from valuelab.regime.errors import DataError
-from valuelab.regime.spec import Spec
-from valuelab.regime.table import Table
+from valuelab.regime.read.parse_column import fold, number, quoted, some
+from valuelab.regime.read.table import Table
+from valuelab.regime.spec.schema import Spec
 from valuelab_sims.arrays import Bools, Floats, Ints
 
 LARGEST = 1e50  # beyond this, sums of squares of products could overflow

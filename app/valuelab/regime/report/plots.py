@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterable, Sequence
 from html import escape
 from itertools import pairwise
 
-from valuelab.regime.outline import Comparison, RulePlots, estimate_text, formatter, patients
-from valuelab.regime.result import RulePlot
+from valuelab.regime.estimate.result import RulePlot
+from valuelab.regime.report.outline import Comparison, RulePlots, estimate_text, formatter, patients
 
 ARM_TONES = ("estimate", "target", "returns", "remedy", "data")
 MOST_GROUPS = 12

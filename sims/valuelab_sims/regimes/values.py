@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from valuelab_sims.arrays import Bools, Floats, Ints
-from valuelab_sims.regime_fit import Stage
+from valuelab_sims.regimes.fit import Stage
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import io
 
-from valuelab.regime.result import Result
+from valuelab.regime.estimate.result import Result
 from valuelab.spreadsheet import as_text
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from valuelab.regime.cells import FEW
+from valuelab.regime.read.parse_column import FEW
 
 MOST_MAIN, MOST_CARRIED, MOST_TAILORING = 12, 8, 4
 ROWS_PER_TERM = 5

@@ -1,0 +1,1 @@
+"""From a table and a specification to a regime and its value."""

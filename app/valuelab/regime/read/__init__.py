@@ -1,0 +1,1 @@
+"""From a file or a mapping of columns to a tidy table."""

@@ -1,0 +1,1 @@
+"""A result as a page, a report, plain text and a CSV."""

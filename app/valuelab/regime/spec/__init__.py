@@ -1,0 +1,1 @@
+"""The specification: its format, and a first guess at one."""

@@ -1,0 +1,1 @@
+"""Treatment regimes: backward induction, its bootstrap, and the value of a regime."""
