@@ -1,0 +1,19 @@
+"""The page's logic, apart from any browser: each NAME.test.ts here is bundled, and run by Node's test runner."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from valuelab.site import toolchain
+
+
+@pytest.mark.parametrize(
+    "source", sorted(Path(__file__).parent.glob("*.test.ts")), ids=lambda path: path.name
+)
+def test_unit(source, tmp_path):
+    script = tmp_path / "unit.cjs"
+    script.write_text(toolchain.bundle(source, platform="node", minifyIdentifiers=False), encoding="utf-8")
+    done = subprocess.run([toolchain.node(), script], capture_output=True, encoding="utf-8", check=False)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "# pass 0" not in done.stdout
