@@ -384,7 +384,7 @@ def test_only_the_lab_carries_what_only_the_lab_needs(site):
 
     shared = members("stdlib") | members("packages") | members("numpy") | members("extras")
     assert not shared & members("lab")
-    for part in ("valuelab/regime/", "openpyxl/", "charset_normalizer/"):
+    for part in ("valuelab/regime/", "openpyxl/", "chardet/"):
         assert any(name.startswith(part) for name in members("lab"))
         assert not any(name.startswith(part) for name in shared)
     (archive,) = site.glob("assets/lab.*.bin")

@@ -22,6 +22,8 @@ def _used() -> Path:
     paths = [path for path in files_under(PACKAGE / "regime") if path.name != "command.py"]
     paths.append(PACKAGE / "spreadsheet.py")
     sources = {path.relative_to(PACKAGE.parent).as_posix(): path.read_bytes() for path in paths}
+    for wheel in toolchain.wheels("lab"):
+        sources |= unzipped(wheel)
     return run_packer("trim_lab", "the lab", [], sources | simulator_sources())
 
 

@@ -26,7 +26,7 @@ def _works() -> Iterator[tuple[str, str]]:
             f"{path.stem.title()}, in the Pyodide {version('pyodide')} runtime",
             path.read_text(encoding="utf-8"),
         )
-    for wheel in toolchain.wheels():
+    for wheel in [*toolchain.wheels(), *toolchain.wheels("lab")]:
         with zipfile.ZipFile(wheel) as archive:
             names = [n for n in archive.namelist() if re.search(r"(?i)\.dist-info/licen[cs]e.*[^/]$", n)]
             texts = [archive.read(name).decode() for name in names]

@@ -56,12 +56,12 @@ def node_modules() -> Path:
     return cached("npm", digest(*(manifest.read_bytes() for manifest in manifests)), install) / "node_modules"
 
 
-def wheels() -> list[Path]:
-    """numpy, param and the lab's file readers, for the browser's Python."""
-    pins = STATIC / "runtime-wheels.txt"
+def wheels(part: str = "runtime") -> list[Path]:
+    """Packages for the browser's Python: the "runtime" is numpy and param, and the "lab" has its file readers."""
+    pins = STATIC / f"{part}-wheels.txt"
 
     def fetch(folder: Path) -> None:
-        print("Fetching numpy for the browser", flush=True)
+        print(f"Fetching the {part}'s Python packages for the browser", flush=True)
         info = json.loads((node_modules() / "pyodide" / "pyodide-lock.json").read_bytes())["info"]
         target = [
             f"--python-version={info['python']}",

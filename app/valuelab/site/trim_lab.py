@@ -19,6 +19,7 @@ from itertools import cycle
 from pathlib import Path
 from types import CodeType
 
+import chardet.models
 import numpy as np
 
 from valuelab import regime
@@ -27,13 +28,13 @@ from valuelab.regime.lab.session import Session
 from valuelab.regime.read import table
 from valuelab.site.trim import loaded_files, pack_files, put_off_lapack
 
-FOLLOWED = ("valuelab.regime", "valuelab_sims", "charset_normalizer", "defusedxml", "openpyxl")
+FOLLOWED = ("valuelab.regime", "valuelab_sims", "chardet", "defusedxml", "openpyxl")
 # Imported by C code or from inside numpy's and the standard library's own functions.
 HIDDEN = ("_strptime", "numpy.ma", "numpy.rec", "numpy.strings", "numpy.char", "numpy.random")
 
 
 def _exercise() -> None:
-    """Read and analyse each sample, and read a workbook."""
+    """Read and analyse each sample, and read a workbook and a file that isn't UTF-8."""
     import openpyxl
 
     session = Session()
@@ -51,6 +52,7 @@ def _exercise() -> None:
         workbook.worksheets[0].append(row)
     workbook.save(saved)
     ask(saved.getvalue(), kind="file", name="table.xlsx")
+    ask("âge,durée\n1,2\n3,4\n".encode("cp1252"), kind="file", name="table.csv")
 
 
 def _mentioned(code: CodeType) -> Iterator[str]:
@@ -86,6 +88,7 @@ def main(out: str) -> None:
     _exercise()
     _follow_imports()
     data = {str(path) for path in Path(regime.__file__).parent.iterdir() if path.suffix not in ("", ".py")}
+    data |= set(map(str, Path(chardet.models.__file__).parent.glob("*.bin")))
     used = loaded_files() | data
     put_off_lapack(used)
     pack_files(Path(out, "stdlib.zip"), used, next(entry for entry in sys.path if entry.endswith(".zip")))

@@ -8,39 +8,28 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from charset_normalizer import CharsetMatch, from_bytes
+import chardet
 
 from valuelab.regime.errors import DataError
 from valuelab.regime.read.layout import Row, Source
 
 SEPARATORS = "\t;|,"  # of two that fit equally, the earlier: a comma may be a decimal mark
-# What spreadsheets write, commonest first. A table has so few words that several often fit equally well.
-ENCODINGS = [
-    "utf_8",
-    "ascii",
-    "utf_16",
-    "utf_16_le",
-    "cp1252",
-    "cp1251",
-    "cp1250",
-    "cp932",
-    "cp949",
-    "gb18030",
-]
-
-
-def _rank(match: CharsetMatch) -> tuple[bool, float, int]:
-    place = min(map(ENCODINGS.index, match.could_be_from_charset))
-    return place > 1, match.chaos, place  # bytes are never valid UTF-8 by chance
+UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
+CODE_PAGES = ["cp1252", "cp1251", "cp1250", "cp932", "cp949", "gb18030"]  # what spreadsheets write on Windows
 
 
 def delimited_source(contents: bytes) -> Source:
-    matches = from_bytes(contents, cp_isolation=ENCODINGS, preemptive_behaviour=False, threshold=0.9)
-    if not matches:
+    encoding = chardet.detect(
+        contents,
+        max_bytes=len(contents) + 1,
+        include_encodings=UNICODE + CODE_PAGES,
+        compat_names=False,
+        no_match_encoding=None,
+    )["encoding"]
+    if not encoding:
         raise DataError('The file is not text in a known encoding. Save it as "CSV UTF-8" or as xlsx.')
-    match = min(matches, key=_rank)
-    text, notes = str(match).replace("\0", "").rstrip("\x1a"), []
-    if not (encoding := ENCODINGS[_rank(match)[-1]]).startswith(("utf", "ascii")):
+    text, notes = contents.decode(encoding, "replace").replace("\0", "").rstrip("\x1a"), []
+    if encoding in CODE_PAGES:
         notes.append(f'The file was read as {encoding}. If any letters look wrong, save it as "CSV UTF-8".')
     separator = _separator(text[:100_000])
     length = max(text.count("\n"), text.count("\r")) + 1
