@@ -59,7 +59,8 @@ def _outlying(values: NDArray[np.float64], counts: NDArray[np.intp]) -> list[flo
         plain = inner[~np.isin(inner, list(CODES))]
         span = np.ptp(plain if len(plain) > 1 else inner)
         # One extreme value may be a real one, unless it is far out or the only negative.
-        if counts[:split].sum() > 1 or 2 * gap >= span or code < 0 <= inner.min():
+        far = gap >= (span if abs(code) < 10 else span / 2)
+        if counts[:split].sum() > 1 or far or code < 0 <= inner.min():
             return [float(value) for value in values[:split]]
     return []
 
