@@ -6,6 +6,7 @@ import zipfile
 
 import numpy as np
 import pytest
+import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook
@@ -103,13 +104,72 @@ def test_every_way_of_saving_reads_alike(way):
     [
         ("cp1252", "Präparat groß"),
         ("cp1252", "très léger"),
+        ("cp1252", "âge"),
+        ("cp1252", "5 µg"),
+        ("cp1252", "37 °C"),
+        ("cp1250", "płeć żeńska"),
+        ("utf-16-le", "тяжесть"),
         ("cp1251", "обычное лечение"),
+        ("cp949", "일반 치료"),
+        ("gb18030", "常规治疗"),
         ("cp932", "通常の治療"),
         ("utf-8", "µ 👩‍💻"),
     ],
 )
 def test_text_survives_its_encoding(encoding, arm):
     assert read(CLEAN.replace("café", arm).encode(encoding))["arm"][0] == arm
+
+
+@pytest.mark.parametrize(("encoding", "word"), [("cp1252", "très léger"), ("cp1251", "обычное лечение")])
+def test_one_word_decides_the_encoding_of_a_long_file(encoding, word):
+    text = "arm,y\n" + "placebo,1.5\n" * 30_000 + f"{word},2\n"
+    assert read(text.encode(encoding))["arm"][-1] == word
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "kind"),
+    [
+        ("a.sav", b"$FL2@(#) IBM SPSS", "SPSS file (.sav)"),
+        ("a.csv", b"$FL3@(#) IBM SPSS", "SPSS file (.sav)"),
+        ("a.dta", b"<stata_dta><header>", "Stata file (.dta)"),
+        ("a.dta", b"\x72\x02\x01\x00\x03\x00", "Stata file (.dta)"),
+        ("a.xpt", b"HEADER RECORD*******LIBRARY HEADER RECORD!!!!!!!", "SAS transport file (.xpt)"),
+        ("a", bytes(12) + b"\xc2\xea\x81\x60\xb3\x14\x11\xcf", "SAS data set (.sas7bdat)"),
+        ("a.RDS", b"\x1f\x8b\x08", "R data file (.rds)"),
+        ("a.csv", b"X\n\0\0\0\x03", "R data file (.rds)"),
+        ("a.csv.gz", b"\x1f\x8b\x08", "compressed"),
+    ],
+)
+def test_other_programs_files_are_named(name, start, kind):
+    with pytest.raises(DataError) as refusal:
+        read_table(start + bytes(80), name)
+    assert kind in str(refusal.value) and "CSV" in str(refusal.value)
+
+
+def test_formulas_that_all_hold_zero_put_their_column_in_doubt():
+    def saved(result):
+        with xlsxwriter.Workbook(contents := io.BytesIO()) as book:
+            sheet = book.add_worksheet()
+            sheet.write_row(0, 0, ["arm", "before", "change"])
+            for row in range(1, 6):
+                sheet.write_row(row, 0, ["ab"[row % 2], row])
+                sheet.write_formula(row, 2, f"=B{row + 1}-1", None, result(row))
+            sheet.write_row(6, 0, ["Total", "=SUM(B2:B6)"])
+        return read(contents.getvalue())
+
+    never = saved(lambda row: 0)
+    assert list(never.doubts) == ["change"]
+    with pytest.raises(DataError, match=r"row 2.*never been calculated"):
+        never.numbers("change")
+    assert saved(lambda row: row - 1).numbers("change").tolist() == [0, 1, 2, 3, 4]
+
+
+def test_an_identifier_given_only_on_a_patients_first_row_holds_for_the_rest():
+    found = read("subject,visit,age,y\nS1,1,30,1\n,2,,2\n,3,,3\nS2,1,41,4\nS3,1,52,5\n,2,,6\n")
+    assert found["subject"].tolist() == ["S1", "S1", "S1", "S2", "S3", "S3"]
+    assert np.isnan(found["age"]).sum() == 3 and "identifier above" in found.notes[0]
+    lost = read("subject,arm,y\nS1,a,1\nS2,b,2\n,b,3\nS4,a,4\n,a,5\nS6,b,6\n")
+    assert lost["subject"].tolist().count("") == 2
 
 
 def test_rows_keep_their_line_numbers_and_skips_are_noted():

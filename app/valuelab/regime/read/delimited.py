@@ -15,13 +15,16 @@ from valuelab.regime.read.layout import Row, Source
 
 SEPARATORS = "\t;|,"  # of two that fit equally, the earlier: a comma may be a decimal mark
 UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
-CODE_PAGES = ["cp1252", "cp1251", "cp1250", "cp932", "cp949", "gb18030"]  # what spreadsheets write on Windows
+# What spreadsheets write on Windows. Korean is cp949 less its rare syllables, among which are "µg" and "°C".
+CODE_PAGES = ["cp1252", "cp1251", "cp1250", "cp932", "euc_kr", "gb18030"]
 
 
 def delimited_source(contents: bytes) -> Source:
+    # Plain ASCII rows say nothing of the encoding, and a table has so many that they would drown the rest.
+    telling = b"".join(line for line in io.BytesIO(contents) if not line.isascii() or b"\0" in line)
     encoding = chardet.detect(
-        contents,
-        max_bytes=len(contents) + 1,
+        telling,
+        max_bytes=len(telling) + 1,
         include_encodings=UNICODE + CODE_PAGES,
         compat_names=False,
         no_match_encoding=None,

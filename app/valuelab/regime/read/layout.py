@@ -36,6 +36,9 @@ class Source:
     notes: list[str]
     sheets: list[str] = field(default_factory=list)
     sheet: str | None = None
+    uncalculated: dict[int, list[int]] = field(
+        default_factory=dict
+    )  # by column, rows whose formulas hold a bare 0
 
 
 @dataclass

@@ -36,7 +36,9 @@ _WHOLE = re.compile(r"^(-?\d+)\.0+$")
 _UNIT = re.compile(r"^([-+(]?) ?[$£€¥] ?| ?[$£€¥%]$")
 _MEASURE = re.compile(r"[<>≤≥~]? ?[-+]?\d+(?:[.,]\d+)? ?[^\d\s]{0,8}")
 _IDENTIFIER = re.compile(
-    r"(?:.*[ _.])?(?:id|mrn)|(?:u?subj(?:ect)?|patient|participant|pat|p|record|run|unit)[ _.]?(?:id|no|number)?"
+    r"(?:.*[ _.-])?(?:id|mrn|identifier|identifiant)"
+    r"|(?:u?subj(?:ect)?|patient|participant|pat|p|record|run|unit)[ _.-]?(?:id|no|nr|num|number|code|#)?"
+    r"|(?:study|case|person|client|pt|screening|serial)[ _.-]?(?:id|no|nr|num|number|code|#)"
 )
 
 
@@ -45,6 +47,11 @@ class Column:
     values: NDArray[Any]
     notes: list[str] = field(default_factory=list)
     doubt: tuple[int, str] | None = None  # a row, and why the column can't be trusted
+
+
+def known(column: NDArray[Any]) -> NDArray[np.bool_]:
+    """Where a column isn't blank."""
+    return ~np.isnan(column) if column.dtype.kind == "f" else column != ""
 
 
 def tidy(text: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from valuelab.regime.read.parse_column import fold
+from valuelab.regime.read.parse_column import fold, known
 
 _DAYS = {"h": 1 / 24, "d": 1.0, "w": 7.0, "m": 30.4, "y": 365.0}
 _UNIT = r"(?<![^\W\d_])(hours?|hrs?|days?|weeks?|wks?|months?|mos?|years?|yrs?|[hdwmy])(?![^\W\d_])"
@@ -34,8 +34,8 @@ def stage_order(ids: NDArray[Any], stages: NDArray[Any]) -> tuple[list[Any], boo
     Numbers in the names decide, and failing those the order of each patient's rows. That is in doubt if
     patients disagree, or if it is alphabetical, as it would be in a table that someone had sorted.
     """
-    known = ~np.isnan(stages) if stages.dtype.kind == "f" else stages != ""
-    found, codes = np.unique(stages[known], return_inverse=True)
+    given = known(stages)
+    found, codes = np.unique(stages[given], return_inverse=True)
     labels = found.tolist()
     if stages.dtype.kind == "f" or len(labels) < 2:
         return labels, True
@@ -43,7 +43,7 @@ def stage_order(ids: NDArray[Any], stages: NDArray[Any]) -> tuple[list[Any], boo
         return [labels[at] for at in sorted(range(len(labels)), key=keys.__getitem__)], True
     if len(labels) > MOST_COMPARED:
         return labels, False
-    order, agreed = _by_rows(ids[known], codes, len(labels))
+    order, agreed = _by_rows(ids[given], codes, len(labels))
     ordered = [labels[at] for at in order]
     return ordered, agreed and ordered not in (labels, sorted(labels, key=str.casefold))
 

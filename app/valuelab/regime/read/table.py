@@ -10,7 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from valuelab.regime.errors import DataError
+from valuelab.regime.read.ditto import fill_identifiers
 from valuelab.regime.read.layout import Source, read_grid
+from valuelab.regime.read.other_formats import refuse_other_formats
 from valuelab.regime.read.parse_column import (
     BREAK,
     Column,
@@ -29,17 +31,11 @@ BROWSER_FILE_BYTES = 100_000_000
 MAX_FILE_BYTES = BROWSER_FILE_BYTES if IN_BROWSER else 500_000_000
 MAX_UNPACKED_BYTES = 200_000_000 if IN_BROWSER else 1_000_000_000
 
+_UNCALCULATED = (
+    "this formula and every other in the column holds 0, as if the workbook had never been calculated. "
+    "Open it in a spreadsheet program, recalculate and save it; if they really are 0, paste them as values"
+)
 _TRUTHS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0, "": np.nan}
-_OTHER_FORMATS = {
-    b"\xd0\xcf\x11\xe0": "an old Excel workbook (xls), or one with a password",
-    b"\x1f\x8b": "compressed",
-    b"%PDF": "a PDF",
-    b"\x89PNG": "a picture",
-    b"\xff\xd8\xff": "a picture",
-    b"PAR1": "a Parquet file",
-    b"$FL2": "an SPSS file",
-    b"<stata_dta>": "a Stata file",
-}
 
 
 class Table(Mapping[str, NDArray[Any]]):
@@ -137,15 +133,16 @@ def reading(
         columns.append(read_column(heading, grid.columns.pop(0), marks, source.separator))
     table = Table({}, np.array(grid.lines, dtype=np.int64), source.notes, source.unit)
     table.sheets, table.sheet = source.sheets, source.sheet
+    for at, rows in source.uncalculated.items():
+        if at < len(columns) and (zeros := np.isin(table.lines, rows)).any():
+            columns[at].doubt = int(zeros.argmax()), _UNCALCULATED
     return _filled(table, grid.names, columns)
 
 
 def _source(contents: bytes, name: str, sheet: str | None) -> Source:
     """The contents say what kind of file it is, since exports often carry the wrong extension."""
     check_size(len(contents), name)
-    for signature, kind in _OTHER_FORMATS.items():
-        if contents.startswith(signature):
-            raise DataError(f"{name} is {kind}. Save the table as CSV or as plain xlsx.")
+    refuse_other_formats(contents, name)
     # Imported here so that each kind of file loads only its own library.
     if contents.startswith(b"PK\x03\x04"):
         from valuelab.regime.read.workbook import workbook_source
@@ -215,23 +212,15 @@ def _filled(table: Table, names: list[str], columns: list[Column]) -> Table:
                 name += f" (column {place})"
             table.notes.append(f"The second {quoted(given)} is called {quoted(name)} here.")
         table._columns[name], places[name] = values, place
-        for note in column.notes + _code_note(values):
+        for note in column.notes:
             noted.setdefault(note, []).append(quoted(name))
         if column.doubt:
             row, why = column.doubt
             table.doubts[name] = f"Column {quoted(name)}, {table.where(row)}: {why}."
+    for name, filled in fill_identifiers(table._columns).items():
+        table._columns[name] = filled
+        noted.setdefault("each blank was read as the identifier above it", []).append(quoted(name))
     table.notes += [
         f"In column{'s' * (len(where) > 1)} {some(where, 12)}, {note}." for note, where in noted.items()
     ]
     return table
-
-
-def _code_note(values: NDArray[Any]) -> list[str]:
-    """Point out a -99 or the like that lies far from the other numbers. It may be a real penalty."""
-    if values.dtype.kind == "f":
-        for code in (-99, -999, -9999, 999, 9999):
-            if (values == code).any() and not (np.abs(values[values != code]) > abs(code) / 5).any():
-                return [
-                    f"{code} was read as a number; if it stands for a missing value, leave those cells blank"
-                ]
-    return []

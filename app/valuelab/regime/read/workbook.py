@@ -23,6 +23,7 @@ from valuelab.regime.read.parse_column import fold, number, quoted, some
 LAST_ROW = 1_048_576  # of any Excel sheet
 # openpyxl's streaming reader gives both of these as blanks, which would pass for missing values.
 _UNCALCULATED = re.compile(rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f[^>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
+_FORMULA = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*><f(?:[^>]*/>|[^>]*>[^<]*</f>)<v>([^<]*)</v>')
 _MERGED = re.compile(rb'<mergeCell ref="([A-Z]+)(\d+):[A-Z]+(\d+)"')
 
 
@@ -55,6 +56,7 @@ def workbook_source(contents: bytes, wanted: str | None, most_bytes: int) -> Sou
         shown = [title for title in filled if sheets[title].sheet_state == "visible"] or filled
         title = _named(wanted, list(sheets)) if wanted else _likeliest({key: starts[key] for key in shown})
         xml = archive.read(sheets[title]._worksheet_path)
+        pending = re.search(rb'fullCalcOnLoad="(?:1|true)"', archive.read("xl/workbook.xml")) is not None
     if b"</f>" in xml and (formula := _UNCALCULATED.search(xml)):
         raise DataError(
             f"Cell {formula[1].decode()} of sheet {quoted(title)} holds a formula with no saved result. "
@@ -65,7 +67,25 @@ def workbook_source(contents: bytes, wanted: str | None, most_bytes: int) -> Sou
         merged[int(top)].append((column_index_from_string(letters.decode()) - 1, int(bottom)))
     others = [quoted(other) for other in filled if other != title]
     notes = [f"Read sheet {quoted(title)}, and not {some(others)}."] if others else []
-    return Source(_rows(sheets[title], merged), "row", lengths[title], "", notes, filled, title)
+    zeros = _placeholder_zeros(xml, pending) if b"</f>" in xml else {}
+    return Source(_rows(sheets[title], merged), "row", lengths[title], "", notes, filled, title, zeros)
+
+
+def _placeholder_zeros(xml: bytes, pending: bool) -> dict[int, list[int]]:
+    """By column, the rows of formulas that seem never to have been calculated: XlsxWriter saves 0 for each.
+
+    `pending` says that the workbook asks to be calculated when opened. Not every program keeps that request,
+    so a sheet on which all of several formulas hold 0 counts too.
+    """
+    rows, calculated = defaultdict(list), set()
+    for letters, row, value in (found.groups() for found in _FORMULA.finditer(xml)):
+        if value == b"0":
+            rows[letters].append(int(row))
+        else:
+            calculated.add(letters)
+    if not pending and (calculated or sum(map(len, rows.values())) < 2):
+        return {}
+    return {column_index_from_string(at.decode()) - 1: rows[at] for at in rows.keys() - calculated}
 
 
 def _named(wanted: str, titles: list[str]) -> str:
