@@ -3,5 +3,6 @@
 from valuelab.regime.errors import DataError
 from valuelab.regime.estimate.pipeline import analyse, analysis
 from valuelab.regime.estimate.result import Result
+from valuelab.regime.spec.guess import guess_spec
 
-__all__ = ["DataError", "Result", "analyse", "analysis"]
+__all__ = ["DataError", "Result", "analyse", "analysis", "guess_spec"]

@@ -88,6 +88,7 @@ def prepare(patients: Patients, spec: Spec) -> Generator[float, None, Study]:
         plans.append(_plan(patients, spec, timeline, known, k))
         intact.append(intact[-1] & (plans[k].complete | ~record.decides))
 
+    patients.missing.check()
     decisions: list[Decision] = []
     weight: Floats = np.ones(patients.count)
     observed, lacking = intact[0], dict[str, Bools]()

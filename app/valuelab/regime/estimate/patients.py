@@ -10,7 +10,9 @@ from typing import Any
 import numpy as np
 
 from valuelab.regime.errors import DataError
+from valuelab.regime.estimate.codes import MissingCodes
 from valuelab.regime.read.parse_column import fold, number, quoted, some
+from valuelab.regime.read.stage_order import stage_order
 from valuelab.regime.read.table import Table
 from valuelab.regime.spec.schema import Spec
 from valuelab_sims.arrays import Bools, Floats, Ints
@@ -74,8 +76,10 @@ class Patients:
 
     def __init__(self, table: Table, spec: Spec) -> None:
         self.table, self.notes = table, list[str]()
+        self.missing = MissingCodes(table, spec.get("missing"))
         self.count = len(table.lines)
         self.stage_labels: list[str] = []  # empty for a wide table
+        self.ordered = True  # whether the stage labels are known to be in order of time
         self.id_column = self._heading(spec["id"]) if "id" in spec else None
         self.rows: Ints = np.arange(self.count)[None]  # (stages, patients): the table's row, or −1 for none
         self.ids = table.lines.astype("U9") if self.id_column is None else self._pivot(self.id_column, spec)
@@ -94,17 +98,44 @@ class Patients:
         rows[stage, place] = np.arange(len(place))
         if len(twice := np.flatnonzero(rows[stage, place] != np.arange(len(place)))):
             row = twice[0]
-            both = f"{self.table.where(row)} and {self.table.where(rows[stage[row], place[row]])}"
-            cure = (
-                f" at stage {self.stage_labels[stage[row]]}. Keep one row for each patient and stage."
-                if self.stage_labels
-                else '. If the table has a row for each stage, name its "stage" column too.'
-            )
-            raise DataError(f"In column {quoted(id_column)}, {both} are both {quoted(ids[place[row]])}{cure}")
+            pair = np.array([row, rows[stage[row], place[row]]])
+            raise self._repeats(id_column, ids, place, pair, stage[row])
         if not self.stage_labels:
             return np.array(ids)[place]
-        self.rows, self.count = rows, len(ids)
+        order = self._in_time(spec, place)
+        self.stage_labels = [self.stage_labels[k] for k in order]
+        self.rows, self.count = rows[order], len(ids)
         return np.array(ids)
+
+    def _in_time(self, spec: Spec, patient: Ints) -> list[int]:
+        labels = self.stage_labels
+        if "stage_order" in spec:
+            named = Variable("", np.empty(0), labels)
+            places = dict.fromkeys(named.place(label) for label in spec["stage_order"])
+            if unplaced := [quoted(label) for k, label in enumerate(labels) if k not in places]:
+                raise DataError(f"The order of the stages leaves out {some(unplaced)}.", ("stage_order",))
+            return [k for k in places if k is not None]
+        stages = self.table[self._heading(spec["stage"])]
+        if stages.dtype.kind == "f":
+            return list(range(len(labels)))
+        in_time, self.ordered = stage_order(patient, stages)
+        return [labels.index(label) for label in in_time]
+
+    def _repeats(self, id_column: str, ids: list[str], place: Ints, pair: Ints, stage: int) -> DataError:
+        both = f"{self.table.where(pair[0])} and {self.table.where(pair[1])}"
+        found = f"In column {quoted(id_column)}, {both} are both {quoted(ids[place[pair[0]]])}"
+        if self.stage_labels:
+            return DataError(
+                f"{found} at stage {self.stage_labels[stage]}. Keep one row for each patient and stage.",
+                ("id",),
+            )
+        repeated = [quoted(ids[i]) for i in np.flatnonzero(np.bincount(place) > 1)]
+        others = f" In all, {len(repeated):,} are repeated: {some(repeated)}." * (len(repeated) > 1)
+        return DataError(
+            f'{found}.{others} Remove the repeats or, if the table has a row for each stage, name its "stage" '
+            "column too.",
+            ("id",),
+        )
 
     def _key(self, heading: str) -> tuple[list[str], Ints]:
         key = categories(heading, self.table[heading])
@@ -145,14 +176,18 @@ class Patients:
         heading, k = self.source(name)
         return heading if k is None else f"{heading}_{self.stage_labels[k]}"
 
+    def cells(self, heading: str) -> np.ndarray[Any, Any]:
+        """The table's column, blank where it held a code for a missing value."""
+        return self.missing.holding(heading)[heading]
+
     def filled(self, heading: str) -> Bools:
         """(stages, patients): where the column isn't blank."""
-        cells = self.table[heading]
+        cells = self.cells(heading)
         return (~np.isnan(cells) if cells.dtype.kind == "f" else cells != "")[self.rows] & (self.rows >= 0)
 
     def varies(self, heading: str) -> tuple[int, int] | None:
         """Two rows in which one patient has different values of the column, if there are any."""
-        cells, first = self.table[heading], self._first_rows(heading)
+        cells, first = self.cells(heading), self._first_rows(heading)
         differs = np.argwhere(self.filled(heading) & (cells[self.rows] != cells[first]))
         return (int(first[differs[0, 1]]), int(self.rows[tuple(differs[0])])) if len(differs) else None
 
@@ -176,8 +211,8 @@ class Patients:
         return self.table.where(int(self.rows_of(name)[patient]))
 
     def numbers(self, name: str) -> Variable:
-        rows = self.rows_of(name)
-        values = np.where(rows >= 0, self.table.numbers(self.source(name)[0])[rows], np.nan)
+        heading, rows = self.source(name)[0], self.rows_of(name)
+        values = np.where(rows >= 0, self.missing.holding(heading).numbers(heading)[rows], np.nan)
         if (huge := np.abs(values) > LARGEST).any():
             at = int(huge.argmax())
             raise DataError(
@@ -187,14 +222,14 @@ class Patients:
 
     def category(self, name: str) -> Variable:
         heading, rows = self.source(name)[0], self.rows_of(name)
-        if doubt := self.table.doubt(heading):
+        if doubt := self.missing.holding(heading).doubt(heading):
             raise DataError(doubt)
-        cells = self.table[heading][rows]
+        cells = self.cells(heading)[rows]
         cells[rows < 0] = np.nan if cells.dtype.kind == "f" else ""
         return categories(self.name(name), cells)
 
     def variable(self, name: str) -> Variable:
         """Numbers, or a category if the column is text."""
         return (
-            self.numbers(name) if self.table[self.source(name)[0]].dtype.kind == "f" else self.category(name)
+            self.numbers(name) if self.cells(self.source(name)[0]).dtype.kind == "f" else self.category(name)
         )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from valuelab.regime.errors import DataError
+from valuelab.regime.errors import DataError, Fix
 from valuelab.regime.estimate.patients import Patients, Variable
 from valuelab.regime.read.parse_column import quoted, some
 from valuelab.regime.spec.schema import MOST_ARMS, Spec
@@ -112,9 +112,34 @@ def _zero_where(patients: Patients, reward: Variable, skipped: Bools) -> Variabl
     return replace(reward, values=np.where(empty, 0.0, reward.values))
 
 
+def _scored(patients: Patients, name: str, spec: Spec) -> Variable:
+    """The outcome as numbers. One of two levels is 1 for the level that counts as a success, and 0 otherwise."""
+    if "success" not in spec:
+        cells = patients.cells(patients.source(name)[0])
+        try:
+            return patients.numbers(name)
+        except DataError:
+            if cells.dtype.kind == "f" or len(levels := patients.category(name).levels or []) != 2:
+                raise
+        raise DataError(
+            f"The outcome {quoted(name)} is {quoted(levels[0])} or {quoted(levels[1])}. Say which counts as 1.",
+            ("success",),
+            [Fix(f"{level} counts as 1", ("success",), level) for level in levels],
+        )
+    outcome = patients.category(name)
+    levels = outcome.levels or []
+    if len(levels) > 2 or (place := outcome.place(spec["success"])) is None:
+        raise DataError(
+            f"The outcome {quoted(name)} should be {quoted(str(spec['success']))} or one other value, but it "
+            f"holds {some(map(quoted, levels))}.",
+            ("success",),
+        )
+    return Variable(outcome.name, np.where(outcome.blank, np.nan, outcome.values == place), None)
+
+
 def _outcome(patients: Patients, spec: Spec, decides: Bools) -> Variable:
     """In a long table, a patient whose rows stop early may still have an outcome."""
-    outcome, (heading, k) = patients.numbers(spec["outcome"]), patients.source(spec["outcome"])
+    outcome, (heading, k) = _scored(patients, spec["outcome"], spec), patients.source(spec["outcome"])
     if k is None or not (absent := patients.rows[k] < 0).any():
         return outcome
     if any(patients.source(stage["reward"])[0] == heading for stage in spec["stages"] if "reward" in stage):
@@ -124,5 +149,5 @@ def _outcome(patients: Patients, spec: Spec, decides: Bools) -> Variable:
             f"Column {quoted(heading)} has one value for each patient, which is also the outcome of those "
             f"with no row for stage {patients.stage_labels[k]}."
         )
-        return replace(outcome, values=patients.numbers(heading).values)
+        return replace(outcome, values=_scored(patients, heading, spec).values)
     return outcome
