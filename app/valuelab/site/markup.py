@@ -8,6 +8,7 @@ from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.common.utils import escapeHtml
+from markdown_it.rules_block import StateBlock, list_block
 from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
@@ -18,6 +19,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 MATHS = ("math_inline", "math_block")
 PRICE = re.compile(r"\$\d[^$\\=^_{}]*(\s\$[^\s.,;:]|\$\d)")
+ITEM = re.compile(r"\d+[.)](\s|$)")
 UNBROKEN = 14  # the most symbols in a formula that is never broken across lines
 
 parser = (
@@ -74,6 +76,33 @@ def _price(state: StateInline, silent: bool) -> bool:
     return True
 
 
+def _ends_a_sentence(state: StateBlock, line: int, end: int, in_paragraph: bool) -> bool:
+    """Whether a line's opening "1." is a number and its full stop, which Markdown would take for a list."""
+
+    def words(at: int) -> str:
+        return state.src[state.bMarks[at] + state.tShift[at] : state.eMarks[at]].rstrip()
+
+    if not ITEM.match(words(line)):
+        return False
+    indent = state.sCount[line]
+    below = [at for at in range(line + 1, end) if words(at)]
+    after = next(
+        (at for at in below if state.sCount[at] <= indent and (not words(at - 1) or ITEM.match(words(at)))),
+        None,
+    )
+    if after and state.sCount[after] == indent and ITEM.match(words(after)):  # a second item
+        return False
+    alone = ITEM.fullmatch(words(line)) and not (below and state.sCount[below[0]] > indent)
+    wrapped = in_paragraph and indent >= state.blkIndent and re.search(r"[\w,$=]$", words(line - 1))
+    return bool(alone or wrapped)
+
+
+def _list(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    in_paragraph = silent and state.parentType == "paragraph"  # a paragraph asks whether this line ends it
+    return not _ends_a_sentence(state, line, end, in_paragraph) and list_block(state, line, end, silent)
+
+
+parser.block.ruler.at("list", _list, {"alt": ["paragraph", "reference", "blockquote"]})
 parser.inline.ruler.before("math_inline", "price", _price)
 parser.core.ruler.push("head_rows", _head_rows)
 parser.add_render_rule("text", _text)
