@@ -18,7 +18,7 @@ from valuelab_sims.arrays import Floats, Ints
 STATES = 1000
 START = 499
 REACH = 100
-HALVING = 500  # episodes after which a step size has halved
+HALVING = 200  # visits after which a group's step size has halved
 
 
 def expect_next(values: Floats) -> Floats:
@@ -103,6 +103,12 @@ class Episodes:
     def first(self, count: int) -> Episodes:
         return Episodes(self.states[: self.lengths[:count].sum()], self.lengths[:count], self.returns[:count])
 
+    def visits(self, groups: int) -> Ints:
+        """How many steps each episode spends in each group, (episodes, groups)."""
+        count = len(self.lengths)
+        cells = np.repeat(np.arange(count), self.lengths) * groups + group_of(groups)[self.states]
+        return np.bincount(cells, minlength=count * groups).reshape(count, groups)
+
 
 def sample(rng: np.random.Generator, count: int) -> Episodes:
     """Walk `count` episodes side by side, a stretch of jumps at a time, until all have left."""
@@ -120,20 +126,23 @@ def sample(rng: np.random.Generator, count: int) -> Episodes:
     )
 
 
-def step_sizes(initial: float, first: int, count: int) -> Floats:
-    """α for `count` episodes from number `first`. It falls like 1/episode, as Robbins and Monro ask."""
-    return initial / (1 + np.arange(first, first + count) / HALVING)
+def step_sizes(initial: float, visited: Ints) -> Floats:
+    """α for groups that have been visited this often. It falls like 1/visits, as Robbins and Monro ask.
+
+    Each group counts for itself. One α for all would be too large for the middle, or die away before the
+    rarely visited ends had learned.
+    """
+    return initial / (1 + visited / HALVING)
 
 
 def monte_carlo(weights: Floats, episodes: Episodes, alphas: Floats) -> Floats:
     """Gradient Monte Carlo, w[g] += α(G − w[g]) at every visit. Return w after each episode.
 
-    An episode has one return G, so n visits to a group leave (1 − α)ⁿ of its distance from G.
+    `alphas` is (episodes,), or (episodes, groups). An episode has one return G, so n visits to a group
+    leave (1 − α)ⁿ of its distance from G.
     """
     groups, count = len(weights), len(alphas)
-    episode = np.repeat(np.arange(count), episodes.lengths)
-    visited = np.bincount(episode * groups + group_of(groups)[episodes.states], minlength=count * groups)
-    kept = (1 - alphas[:, None]) ** visited.reshape(count, groups)
+    kept = (1 - alphas.reshape(count, -1)) ** episodes.visits(groups)
     gained = (1 - kept) * episodes.returns[:, None]
     history = np.empty((count, groups))
     for i in range(count):
@@ -144,7 +153,8 @@ def monte_carlo(weights: Floats, episodes: Episodes, alphas: Floats) -> Floats:
 def td(weights: Floats, episodes: Episodes, alphas: Floats) -> Floats:
     """Semi-gradient TD(0), w[g] += α(r + w[g′] − w[g]) at every step. Return w after each episode.
 
-    A step within one group has a TD error of zero, so only the steps that leave a group are taken.
+    `alphas` is (episodes,), or (episodes, groups). A step within one group has a TD error of zero, so only
+    the steps that leave a group are taken.
     """
     visited = group_of(len(weights))[episodes.states]
     ends = episodes.lengths.cumsum() - 1
@@ -154,11 +164,12 @@ def td(weights: Floats, episodes: Episodes, alphas: Floats) -> Floats:
 
     w, history = weights.tolist(), []
     spans = pairwise([0, *stops])
-    for (begin, stop), reward, alpha in zip(spans, episodes.returns.tolist(), alphas.tolist(), strict=True):
+    steps = np.broadcast_to(alphas.reshape(len(alphas), -1), (len(alphas), len(w))).tolist()
+    for (begin, stop), reward, alpha in zip(spans, episodes.returns.tolist(), steps, strict=True):
         here = route[begin]
         for there in route[begin + 1 : stop]:
-            w[here] += alpha * (w[there] - w[here])
+            w[here] += alpha[here] * (w[there] - w[here])
             here = there
-        w[here] += alpha * (reward - w[here])
+        w[here] += alpha[here] * (reward - w[here])
         history.append(w.copy())
     return np.array(history)

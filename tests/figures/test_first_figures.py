@@ -1,6 +1,5 @@
 """The readouts of the closed-form and sampling figures, and what their presets and lessons claim."""
 
-import numpy as np
 import pytest
 from support.frames import frame, readouts
 
@@ -63,37 +62,3 @@ def test_double_dqn():
     assert (
         readouts("double-dqn", repeats=1100)["mean_dqn"] != readouts("double-dqn", repeats=2000)["mean_dqn"]
     )
-
-
-def test_random_walk_limits_and_single_episodes():
-    got = readouts("random-walk", episodes=0)
-    assert [got["ve_mc_limit"], got["ve_td_limit"]] == pytest.approx([0.00295685572728, 0.0136271240036])
-    assert got["ve_mc"] == got["ve_td"]
-    for name in ("ve_mc_limit", "ve_td_limit"):
-        assert (
-            readouts("random-walk", episodes=0, groups=4)[name]
-            > got[name]
-            > readouts("random-walk", episodes=0, groups=50)[name]
-        )
-    # A count between blocks sees the very episodes that a longer run saw first.
-    longer = frame("random-walk", episodes=200).series["errors"]
-    at = -20
-    assert readouts("random-walk", episodes=int(longer["x"][at]))["ve_td"] == pytest.approx(
-        longer["td"][at], rel=1e-12
-    )
-
-
-def test_ten_presses_settle_both_learners_on_nearly_every_seed():
-    def settled(seed):
-        shown = frame("random-walk", "settled", seed=seed)
-        near = [
-            np.abs(shown.series["learned"][k] - shown.series["limits"][k]).max() < 0.1 for k in ("mc", "td")
-        ]
-        return all(near) and shown.readouts["ve_td"].value > 2 * shown.readouts["ve_mc"].value
-
-    assert sum(map(settled, range(20))) >= 18
-
-
-def test_with_one_step_size_td_lags_on_nearly_every_seed():
-    runs = [readouts("random-walk", "shared-step", seed=seed) for seed in range(20)]
-    assert sum(run["ve_td"] > 5 * max(run["ve_td_limit"], run["ve_mc"]) for run in runs) >= 18

@@ -58,6 +58,13 @@ def test_the_quick_value_error_is_the_plain_one(groups, seed):
     assert walk.limits(groups).value_error(w) == pytest.approx(plain)
 
 
+def test_one_step_size_for_each_episode_serves_every_group():
+    episodes, alphas = walk.sample(np.random.default_rng(0), 5), np.linspace(0.1, 0.02, 5)
+    for learn in (walk.monte_carlo, walk.td):
+        each = learn(np.zeros(5), episodes, np.outer(alphas, np.ones(5)))
+        np.testing.assert_array_equal(learn(np.zeros(5), episodes, alphas), each)
+
+
 def test_sampled_episodes_follow_the_rules():
     episodes = walk.sample(np.random.default_rng(0), 4000)
     paths = np.split(episodes.states, episodes.lengths.cumsum()[:-1])
@@ -76,14 +83,15 @@ def test_sampled_episodes_follow_the_rules():
 @given(st.integers(1, 100), st.integers(0, 999), st.floats(0.0001, 0.5))
 def test_both_learners_equal_the_textbook_loop(groups, seed, step):
     rng = np.random.default_rng(seed)
-    episodes, start, alphas = walk.sample(rng, 12), rng.normal(size=groups), walk.step_sizes(step, 300, 12)
+    episodes, start = walk.sample(rng, 12), rng.normal(size=groups)
+    alphas = walk.step_sizes(step, episodes.visits(groups).cumsum(axis=0))
     mc, td, expected = start.copy(), start.copy(), []
     paths = np.split(episodes.states, episodes.lengths.cumsum()[:-1])
     for path, paid, alpha in zip(paths, episodes.returns, alphas, strict=True):
         visited = [state * groups // 1000 for state in path]
         for t, group in enumerate(visited):
-            mc[group] += alpha * (paid - mc[group])
-            td[group] += alpha * ((td[visited[t + 1]] if t + 1 < len(visited) else paid) - td[group])
+            mc[group] += alpha[group] * (paid - mc[group])
+            td[group] += alpha[group] * ((td[visited[t + 1]] if t + 1 < len(visited) else paid) - td[group])
         expected.append([mc.copy(), td.copy()])
     got = np.stack([walk.monte_carlo(start, episodes, alphas), walk.td(start, episodes, alphas)], axis=1)
     np.testing.assert_allclose(got, expected, atol=1e-10)

@@ -9,13 +9,17 @@ from functools import lru_cache
 import numpy as np
 import param
 
-from valuelab.kit import Action, Frame, Model, Player, Preset, Run, label, number, spread
+from valuelab.kit import Action, Frame, Model, Player, Preset, Readout, Run, label, number, spread
 from valuelab.kit.frame import Series
 from valuelab_sims import random_walk as walk
-from valuelab_sims.arrays import Floats
+from valuelab_sims.arrays import Floats, Ints
 
 BLOCK = 100  # episodes are drawn a block at a time, each from a generator of its own
 MOST_EPISODES = 30_000
+STEP_MC, STEP_TD = 0.008, 0.4
+SETTLED = 0.025  # a learner has settled within this distance of its limit, in root mean square under μ
+LEAST_ERROR = 1e-5  # the foot of the error's axis
+NAMES = ("MC", "TD")
 # The episodes whose errors are drawn. They are fixed, so that the curves hold still as they grow.
 PLOTTED = np.array(sorted(set(np.geomspace(1, MOST_EPISODES, 400).round().astype(int))))
 
@@ -29,6 +33,7 @@ class Stage:
     mc: Floats
     td: Floats
     errors: Floats
+    visited: Ints  # (groups,): every visit so far
 
 
 @dataclass(frozen=True)
@@ -41,21 +46,42 @@ class Experiment:
     def learn(self, stage: Stage, block: int, count: int = BLOCK) -> Stage:
         """Carry on through the first `count` episodes of a block."""
         episodes = walk.sample(np.random.default_rng([self.seed, block]), BLOCK).first(count)
-        mc = walk.monte_carlo(stage.mc, episodes, walk.step_sizes(self.step_mc, block * BLOCK, count))
-        td = walk.td(stage.td, episodes, walk.step_sizes(self.step_td, block * BLOCK, count))
-        return Stage(mc[-1].copy(), td[-1].copy(), _limits(self.groups).value_error(np.stack([mc, td])))
+        visited = np.vstack([stage.visited, episodes.visits(self.groups)]).cumsum(axis=0)
+        mc = walk.monte_carlo(stage.mc, episodes, walk.step_sizes(self.step_mc, visited[:-1]))
+        td = walk.td(stage.td, episodes, walk.step_sizes(self.step_td, visited[:-1]))
+        errors = _limits(self.groups).value_error(np.stack([mc, td]))
+        return Stage(mc[-1].copy(), td[-1].copy(), errors, visited[-1].copy())
 
 
 @lru_cache(maxsize=8)
 def _run(experiment: Experiment) -> Run[Stage]:
     start = np.zeros(experiment.groups)
     errors = _limits(experiment.groups).value_error(np.zeros((2, 1, experiment.groups)))
-    return Run(Stage(start, start, errors), experiment.learn)
+    return Run(Stage(start, start, errors, start.astype(np.intp)), experiment.learn)
 
 
 def _staircases(mc: Floats, td: Floats) -> Series:
     edges = np.searchsorted(walk.group_of(len(mc)), np.arange(len(mc) + 1)) + 0.5
     return {"x": edges.repeat(2)[1:-1], "mc": mc.repeat(2), "td": td.repeat(2)}
+
+
+def _error(value: float) -> Readout:
+    """At least two figures, so that small errors can be compared."""
+    return number(value, 4 if value >= 0.001 else 3, tiny=True)
+
+
+def _outlook(now: Stage, limits: walk.Limits) -> str:
+    """Whether each learner has reached its limit, and how the two limits compare."""
+    differences = np.array([now.mc - limits.mc, now.td - limits.td, limits.td - limits.mc])
+    *distances, gap = np.sqrt(differences**2 @ limits.shares)
+    moving = [name for name, distance in zip(NAMES, distances, strict=True) if distance > SETTLED]
+    ratio = f"TD’s error is {limits.value_error(limits.td) / limits.least_error:.2f} times MC’s"
+    if moving:
+        who = "Neither has" if len(moving) == len(NAMES) else f"{moving[0]} has not"
+        return f"{who} settled yet. In the limit, {ratio}."
+    if gap < sum(distances):
+        return f"Both are near their limits, where {ratio}, but noise hides so small a gap."
+    return f"Both have settled near their limits, where {ratio}."
 
 
 class RandomWalk(Model):
@@ -66,7 +92,7 @@ class RandomWalk(Model):
         "untrained": Preset("Untrained", {"episodes": 0}),
         "settled": Preset("Settled", {"episodes": 10_000, "show_limits": True}),
         "coarse": Preset("4 groups", {"groups": 4, "episodes": 10_000, "show_limits": True}),
-        "shared-step": Preset("One step size", {"episodes": 3000, "step_td": 0.001, "show_limits": True}),
+        "shared-step": Preset("One step size", {"episodes": 3000, "step_td": STEP_MC, "show_limits": True}),
     }
 
     groups = param.Integer(10, bounds=(1, 100), label="Groups", doc="How many weights the 1000 states share.")
@@ -80,14 +106,18 @@ class RandomWalk(Model):
     show_limits = param.Boolean(False, label="Show the limits", doc="Draw where each learner will end up.")
     seed = param.Integer(2, bounds=(0, 999), label="Seed", doc="Which episodes are drawn.")
     step_mc = param.Number(
-        0.001,
+        STEP_MC,
         bounds=(0.0001, 0.1),
         step=0.0001,
         label="Monte Carlo step size",
-        doc="Its first α, which then decays.",
+        doc="Its first α, which falls in each group as that group is visited.",
     )
     step_td = param.Number(
-        0.02, bounds=(0.0001, 0.5), step=0.0001, label="TD step size", doc="Its first α, which then decays."
+        STEP_TD,
+        bounds=(0.0001, 0.5),
+        step=0.0001,
+        label="TD step size",
+        doc="Its first α, which falls in each group as that group is visited.",
     )
 
     @property
@@ -111,7 +141,7 @@ class RandomWalk(Model):
         errors = np.hstack([stage.errors for stage in stages])
         shown = np.r_[PLOTTED[episodes > PLOTTED], episodes] if episodes else PLOTTED[:0]
         floors = limits.least_error, float(limits.value_error(limits.td))
-        heights = 10 ** spread(np.log10(errors[:, -1]), 0.3, -4, -0.2)
+        heights = 10 ** spread(np.log10(errors[:, -1]), 0.36, np.log10(LEAST_ERROR), -0.2)
         series: dict[str, Series] = {
             "learned": _staircases(now.mc, now.td),
             "errors": {"x": shown, "mc": errors[0, shown], "td": errors[1, shown]},
@@ -123,21 +153,22 @@ class RandomWalk(Model):
         if self.show_limits:
             series["limits"] = _staircases(limits.mc, limits.td)
             series["floors"] = {"x": [1, 1e6], "mc": floors[:1] * 2, "td": floors[1:] * 2}
-        alphas = [walk.step_sizes(step, episodes, 1)[0] for step in (self.step_mc, self.step_td)]
+        start = walk.group_of(self.groups)[walk.START]
+        alphas = [walk.step_sizes(step, now.visited)[start] for step in (self.step_mc, self.step_td)]
         readouts = {
-            "ve_mc": number(errors[0, -1], 4, tiny=True),
-            "ve_td": number(errors[1, -1], 4, tiny=True),
-            "ve_mc_limit": number(floors[0], 4, tiny=True),
-            "ve_td_limit": number(floors[1], 4, tiny=True),
-            "alpha_mc": number(alphas[0], 6),
-            "alpha_td": number(alphas[1], 6),
+            "ve_mc": _error(errors[0, -1]),
+            "ve_td": _error(errors[1, -1]),
+            "ve_mc_limit": _error(floors[0]),
+            "ve_td_limit": _error(floors[1]),
+            "alpha_mc": number(alphas[0], 6, tiny=True),
+            "alpha_td": number(alphas[1], 6, tiny=True),
         }
-        outlook = f"In the limit, TD’s error is {floors[1] / floors[0]:.2f} times Monte Carlo’s."
         if episodes:
             mc, td = readouts["ve_mc"].text, readouts["ve_td"].text
-            so_far = (
-                f"After {episodes:,} episodes the value error is {mc} for Monte Carlo (MC) and {td} for TD."
+            summary = (
+                f"After {episodes:,} episode{'s' * (episodes > 1)} the value error is {mc} for Monte Carlo (MC) "
+                f"and {td} for TD. {_outlook(now, limits)}"
             )
         else:
-            so_far = "Both learners start at 0 in every state. Press Train or Play to give them episodes."
-        return Frame(summary=f"{so_far} {outlook}", series=series, readouts=readouts)
+            summary = "Both learners start at 0 in every state. Press Train or Play to give them episodes."
+        return Frame(summary=summary, series=series, readouts=readouts)

@@ -1,6 +1,6 @@
 import numpy as np
 
-from valuelab.figures.random_walk.model import MOST_EPISODES
+from valuelab.figures.random_walk.model import LEAST_ERROR, MOST_EPISODES
 from valuelab.kit import label
 from valuelab.kit.theme import Tone
 from valuelab.kit.view import Axis, View
@@ -32,10 +32,10 @@ def build(view: View) -> None:
         ),
         y=Axis(
             "Value error, VE",
-            1e-4,
+            LEAST_ERROR,
             1,
             log=True,
-            ticks={1e-4: "10⁻⁴", 1e-3: "10⁻³", 0.01: "0.01", 0.1: "0.1", 1: "1"},
+            ticks={1e-5: "10⁻⁵", 1e-4: "10⁻⁴", 1e-3: "10⁻³", 0.01: "0.01", 0.1: "0.1", 1: "1"},
         ),
     )
     for name, tone in LEARNERS.items():
@@ -47,6 +47,7 @@ def build(view: View) -> None:
         errors.labels(f"{name}_name", tone, dx=5)
 
     view.equation(
+        r"\text{In the start’s group: }\;",
         r"{\tone{returns} w_s \leftarrow w_s + \slot{alpha_mc}\,(G - w_s)}\qquad",
         r"{\tone{estimate} w_s \leftarrow w_s + \slot{alpha_td}\,(r + w_{s'} - w_s)}",
     )
