@@ -78,7 +78,8 @@ class Intervals(NamedTuple):
 
     estimate: Floats  # (trials,)
     percentile: Floats  # (2, trials): the lower and upper ends
-    m_out_of_n: Floats  # (2, trials)
+    reflected: Floats  # (2, trials): the same resamples of all n, reflected about the estimate
+    m_out_of_n: Floats  # (2, trials): resamples of m, reflected too
     tied: Floats  # (trials,): the share of patients whose second treatments can't be told apart
     m: Ints  # (trials,)
 
@@ -115,11 +116,14 @@ def bootstrap_histories(
 
 
 def intervals(rng: np.random.Generator, case: TwoStage, trials: int, n: int, resamples: int) -> Intervals:
-    """Run randomised trials, and bootstrap each in both ways."""
+    """Run randomised trials, and bootstrap each in all three ways."""
     records = case.sample(rng, (trials, n))
     first, second = q_learning(linear_stages(records))
     estimate, tied = first.coefficients[:, 0], regime_bootstrap.near_tie(second).mean(axis=-1)
     m = regime_bootstrap.resample_size(n, tied)
     whole, part = (bootstrap_histories(rng, case, records, size, resamples) for size in (n, m))
-    ends = regime_bootstrap.percentile_interval(whole), regime_bootstrap.basic_interval(estimate, part)
-    return Intervals(estimate[..., EFFECT], ends[0][..., EFFECT], ends[1][..., EFFECT], tied, m)
+    percentile = regime_bootstrap.percentile_interval(whole)[..., EFFECT]
+    reflected, m_out_of_n = (
+        regime_bootstrap.basic_interval(estimate, draws)[..., EFFECT] for draws in (whole, part)
+    )
+    return Intervals(estimate[..., EFFECT], percentile, reflected, m_out_of_n, tied, m)

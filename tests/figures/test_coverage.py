@@ -25,11 +25,30 @@ def test_the_greedy_regime_is_cursed_and_pessimism_rescues_it():
     assert "Pessimism helps" in frames.frame(FIGURE, "helps").summary
 
 
-def test_pessimism_hurts_under_a_poor_habit():
+def test_pessimism_hurts_under_a_poor_habit_and_still_beats_it():
     found = seeds("hurts")
     assert [found["greedy_earned"].mean(), found["earned"].mean()] == pytest.approx([0.89, 0.82], abs=0.01)
     assert (found["earned"] < found["greedy_earned"] - 0.03).all()
     assert "Pessimism hurts" in frames.frame(FIGURE, "hurts").summary
+    myopic = CASES["delayed"].value(CASES["delayed"].myopic())
+    assert (found["earned"] > myopic + 0.04).all() and (found["clinicians"] < myopic).all()
+
+
+@pytest.mark.parametrize("confounded", [False, True])
+def test_the_clinicians_earn_the_mean_reward_in_their_records(confounded):
+    model = frames.model(FIGURE, "hurts", confounded=confounded)
+    records = CASES["delayed"].sample(np.random.default_rng(0), 200_000, *model.study.clinicians)
+    assert model.frame().readouts["clinicians"].value == pytest.approx(
+        (records.r1 + records.r2).mean(), abs=0.015
+    )
+
+
+def test_it_opens_on_one_of_the_half_of_all_studies_that_a_lucky_cell_misleads():
+    shown = frames.frame(FIGURE)
+    assert shown.series["counts"]["text"][0] == "1"
+    assert shown.series["means"]["y"][0] > CASES["delayed"].q2()[1, 0, 0, 0] + 1
+    wrong = shown.series["greedy"]["x"] < shown.readouts["best"].value - 1e-9
+    assert wrong[0] and 0.4 < wrong.mean() < 0.65
 
 
 def test_randomising_needs_no_pessimism():

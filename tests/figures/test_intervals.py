@@ -19,7 +19,7 @@ def test_the_gap_runs_from_the_tied_case_to_the_regular_one():
 
 def test_the_counts_are_of_the_drawn_intervals_and_the_misses_lie_to_one_side():
     frame = frames.frame(FIGURE, "tie")
-    for name in ("percentile", "m_out_of_n"):
+    for name in ("percentile", "reflected", "m_out_of_n"):
         hits, misses = frame.series[f"{name}_hits"], frame.series[f"{name}_misses"]
         assert (hits["x0"] * hits["x1"] <= 0).all() and (misses["x0"] * misses["x1"] > 0).all()
         assert len(hits["x0"]) == 100 - len(misses["x0"]) == round(100 * frame.readouts[name].value)
@@ -33,16 +33,20 @@ def test_the_equation_gives_the_resample_size():
 
 def test_the_default_seed_is_typical():
     tie, regular = frames.readouts(FIGURE, "tie"), frames.readouts(FIGURE, "regular")
-    found = [tie["percentile"], tie["m_out_of_n"], regular["percentile"]]
-    assert found == pytest.approx([0.90, 0.97, 0.95], abs=0.025)
+    found = [tie["percentile"], tie["reflected"], tie["m_out_of_n"], regular["percentile"]]
+    assert found == pytest.approx([0.90, 0.94, 0.97, 0.95], abs=0.025)
 
 
 @pytest.mark.full
-def test_at_a_tie_only_m_out_of_n_keeps_its_promise():
+def test_at_a_tie_reflecting_makes_most_of_the_repair_and_smaller_resamples_add_width():
     runs = [frames.readouts(FIGURE, "tie", seed=seed) for seed in range(20)]
     usual, mended = (np.array([run[name] for run in runs]) for name in ("percentile", "m_out_of_n"))
     assert [usual.mean(), mended.mean()] == pytest.approx([0.90, 0.97], abs=0.015)
     assert (usual < 0.95).sum() >= 18 and (mended > usual).sum() >= 18
+    reflected = np.array([run["reflected"] for run in runs])
+    assert reflected.mean() == pytest.approx(0.94, abs=0.015) and (reflected > usual).sum() >= 18
+    assert (reflected - usual).mean() > (mended - usual).mean() / 2
+    assert all(run["reflected_width"] == pytest.approx(run["percentile_width"]) for run in runs)
     assert all(run["m_out_of_n_width"] > run["percentile_width"] for run in runs)
 
 

@@ -62,6 +62,7 @@ def test_the_words_follow_the_numbers():
     sound, runaway = frame("live-dqn", steps=3000), frame("live-dqn", steps=3000, target_network=False)
     assert runaway.readouts["value"].value > CEILING > sound.readouts["value"].value
     assert "no policy can earn" in runaway.summary and "runaway_label" in runaway.series
+    assert "early in training" in sound.summary
     assert "really earned" in sound.summary and "runaway_label" not in sound.series
 
 
@@ -93,6 +94,12 @@ def test_what_is_said_of_each_preset(preset, claim):
 def test_without_replay_it_learns_less():
     assert (outcomes(replay=False)[0] < outcomes()[0]).sum() >= 18
     assert 0.35 < np.median(outcomes(replay=False)[0]) / np.median(outcomes()[0]) < 0.65
+
+
+@pytest.mark.full
+def test_small_minibatches_alone_cost_about_half_as_much_as_losing_replay():
+    full, small, neither = (np.median(outcomes(**each)[0]) for each in ({}, {"batch": 4}, {"replay": False}))
+    assert 0.3 < (full - small) / (full - neither) < 0.8
 
 
 @pytest.mark.full

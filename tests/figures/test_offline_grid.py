@@ -113,6 +113,14 @@ def test_a_long_random_log_suits_plain_q_learning_and_not_cloning():
     assert usually(read("true", "cloning", **log) < 0)
 
 
+def test_what_the_text_says_of_a_long_mixed_log_and_of_a_wide_margin_holds_on_nearly_every_seed():
+    def earned(**values):
+        return np.array([frames.readouts("offline-grid", seed=seed, **values)["true"] for seed in range(20)])
+
+    assert (earned(episodes=500) < 40).sum() >= 18
+    assert (earned(method="bound", margin=100) < earned(method="cloning")).sum() >= 18
+
+
 def test_the_default_seed_is_typical():
     gaps = np.sort(read("claimed", "plain") - read("true", "plain"))
     shown = frames.readouts("offline-grid")

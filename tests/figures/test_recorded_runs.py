@@ -60,6 +60,8 @@ def test_what_the_lesson_says_of_the_ablation():
         each["claimed"] - each["earned"] for each in map(runs, ("DQN on slots", "Double on slots"))
     )
     assert 1 < double < single / 2
+    single, double = (each["claimed"] - each["earned"] for each in map(runs, ("DQN", "Double")))
+    assert single > 5 and 0 < double < single / 4
 
 
 def test_the_drawn_frames_are_the_ones_that_the_network_saw():

@@ -14,7 +14,7 @@ from valuelab.kit.frame import Series
 from valuelab_sims import trial_fits
 from valuelab_sims.arrays import Floats, Ints
 from valuelab_sims.regimes.fit import Regression, backward
-from valuelab_sims.trials import CASES, NO_SEVERITY, Severity
+from valuelab_sims.trials import CASES, NO_SEVERITY, Regime, Severity
 
 CASE = CASES["delayed"]
 SEVERITY = Severity(cost=2, sway=0.8)
@@ -45,13 +45,19 @@ class Study:
     confounded: bool
     seed: int
 
+    @property
+    def clinicians(self) -> tuple[Regime, Severity]:
+        habit = CASE.best() if self.habit == "best" else CASE.myopic()
+        return habit.departing(self.departures), SEVERITY if self.confounded else NO_SEVERITY
+
+    def clinicians_value(self) -> Floats:
+        """What the records' own policy earns. A decision that severity settles is, on average, a coin."""
+        (first, second), severity = self.clinicians
+        return CASE.value(Regime(first, (1 - severity.sway) * second + severity.sway / 2))
+
     def simulate(self, block: int) -> Trials:
-        habit = (CASE.best() if self.habit == "best" else CASE.myopic()).departing(self.departures)
-        severity, rng = (
-            SEVERITY if self.confounded else NO_SEVERITY,
-            np.random.default_rng([self.seed, block]),
-        )
-        counts, means = CASE.tally(rng, BLOCK, self.patients, habit, severity)
+        rng = np.random.default_rng([self.seed, block])
+        counts, means = CASE.tally(rng, BLOCK, self.patients, *self.clinicians)
         regressions = [Regression(stage) for stage in trial_fits.cell_stages(CASE, counts, means)]
         greedy, wary = (backward(regressions, pessimism, noise=1) for pessimism in (0, self.pessimism))
         claimed, earned = np.stack(
@@ -100,7 +106,7 @@ class Coverage(Model):
         label="Hidden confounder",
         doc="An unrecorded severity costs 2, and settles four in five of the second decisions.",
     )
-    seed = param.Integer(7, bounds=(0, 999), label="Seed", doc="Which studies are drawn.")
+    seed = param.Integer(2, bounds=(0, 999), label="Seed", doc="Which studies are drawn.")
 
     @property
     def study(self) -> Study:
@@ -131,6 +137,7 @@ class Coverage(Model):
             "claimed": number(claimed[1].mean()),
             "earned": number(earned[1].mean()),
             "best": number(CASE.value(CASE.best())),
+            "clinicians": number(self.study.clinicians_value()),
             "beta": number(self.pessimism),
             "count": number(int(one.counts[rarest]), 0),
             "mean": number(one.means[rarest]),
@@ -139,7 +146,7 @@ class Coverage(Model):
         said = {name: readout.text for name, readout in readouts.items()}
         summary = (
             f"Over {claimed.shape[1]} studies the greedy regime claims {said['greedy_claimed']} and earns "
-            f"{said['greedy_earned']}; the best earns {said['best']}."
+            f"{said['greedy_earned']}; the clinicians earn {said['clinicians']}, and the best regime {said['best']}."
         )
         if self.pessimism:
             series["wary_name"] = label(-0.3, HIGHEST - 0.25, "● pessimistic")
@@ -148,6 +155,8 @@ class Coverage(Model):
             summary += f" Pessimism {verdict}: it claims {said['claimed']} and earns {said['earned']}."
         elif self.confounded:
             summary += " Severe cases mostly got treatment +, so it looks worse than it is."
+        elif not self.departures:
+            summary += " With no departures there is nothing to compare, so it copies their habit."
         return Frame(summary=summary, series=series, readouts=readouts)
 
     def _cells(self, one: Trials) -> dict[str, Series]:

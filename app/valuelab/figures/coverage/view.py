@@ -48,6 +48,7 @@ def build(view: View) -> None:
     view.readout("greedy_earned", "Greedy earns", "estimate")
     view.readout("claimed", "Pessimist claims", "remedy")
     view.readout("earned", "Pessimist earns", "remedy")
+    view.readout("clinicians", "Clinicians earn", "data")
     view.control("departures")
     view.control("patients", log=True)
     view.control("pessimism")

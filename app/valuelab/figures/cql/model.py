@@ -88,7 +88,7 @@ class CQL(Model):
                 "coverage": {
                     "x": ACTIONS,
                     "y": [LOWEST] * 3,
-                    "text": [f"{share:.0%} of data" for share in shares],
+                    "text": [f"{100 * share:.3g}% of data" for share in shares],
                 },
                 "ahead": curves,
                 "behind": {key: column[: self.steps + 1] for key, column in curves.items()},

@@ -100,12 +100,14 @@ class DoubleDQN(Model):
         expected = self.sigma * maximisation.expected_maximum(self.actions)
         readouts["expected_dqn"] = number(expected, 3)
         readouts["expected_double"] = number(self.correlation * expected, 3)
-        if self.actions == 1 or self.sigma == 0:
+        if self.sigma == 0:
             moral = "With no noise to choose among, neither is biased."
+        elif self.actions == 1:
+            moral = "With one action there is no choice, so neither is biased: any gap from 0 is chance."
         elif self.correlation == 0:
-            moral = "The networks’ errors are independent, so double DQN has no bias."
+            moral = "With independent errors double DQN has no bias: any gap from 0 is chance."
         else:
-            moral = f"The networks’ errors are alike, so double DQN keeps {self.correlation:.0%} of the bias."
+            moral = f"With correlated errors, double DQN keeps {self.correlation:.0%} of the bias in the long run."
         return Frame(
             summary=(
                 f"Over {repeats:,} draws, DQN’s target averages {readouts['mean_dqn'].text} and double DQN’s "

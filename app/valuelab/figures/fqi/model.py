@@ -10,6 +10,7 @@ import numpy as np
 import param
 
 from valuelab.figures.corridor_series import FAR, picture
+from valuelab.figures.rounding import percent
 from valuelab.kit import Action, Frame, Model, Player, Preset, Readout, Run, label, number
 from valuelab_sims import corridor, features, fitted_q, trees
 from valuelab_sims.arrays import Floats
@@ -155,7 +156,7 @@ class FittedQ(Model):
             "exact_error": number(exact, 3),
             "largest_error": _brief(np.abs(now.q - truth).max()),
             "bound": _brief(fitted_q.error_bound(truth.max(), fitting_errors, GAMMA)),
-            "earned": Readout(share, f"{share:.1%}"),
+            "earned": percent(share, 1),
             "extreme": _brief(extreme, 1),
             "reward": number(batch.rewards[row], 0),
             "ahead": _brief(ahead),

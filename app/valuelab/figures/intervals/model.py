@@ -1,4 +1,4 @@
-"""Two bootstrap intervals for a first-stage effect, as the second stage nears a tie."""
+"""Three bootstrap intervals for a first-stage effect, as the second stage nears a tie."""
 
 from __future__ import annotations
 
@@ -9,7 +9,8 @@ from functools import lru_cache
 import numpy as np
 import param
 
-from valuelab.kit import Action, Frame, Model, Preset, Readout, Run, label, number
+from valuelab.figures.rounding import percent
+from valuelab.kit import Action, Frame, Model, Preset, Run, label, number
 from valuelab.kit.frame import Series
 from valuelab_sims import trial_fits
 from valuelab_sims.trial_fits import Intervals
@@ -35,10 +36,6 @@ def _run(gap: float, patients: int, seed: int) -> Run[Intervals]:
         )
 
     return Run.of(simulate)
-
-
-def _percent(share: float) -> Readout:
-    return Readout(float(share), f"{share:.0%}")
 
 
 class BootstrapIntervals(Model):
@@ -88,8 +85,8 @@ class BootstrapIntervals(Model):
             "tied": number(found.tied[-1]),
             "m": number(int(found.m[-1]), 0),
         }
-        for name, ends in (("percentile", found.percentile), ("m_out_of_n", found.m_out_of_n)):
-            low, high = ends - truth
+        for name in ("percentile", "reflected", "m_out_of_n"):
+            low, high = getattr(found, name) - truth
             covers = (low <= 0) & (high >= 0)
             for kind, rows in (("hits", covers[latest]), ("misses", ~covers[latest])):
                 y = heights[rows]
@@ -102,12 +99,13 @@ class BootstrapIntervals(Model):
             missed = ~covers[latest]
             series[f"{name}_marks"] = {"x": found.estimate[latest][missed] - truth, "y": heights[missed]}
             series[f"{name}_count"] = label(-REACH, 1.0, f"{missed.sum()} of {len(latest)} miss")
-            readouts[name], readouts[f"{name}_width"] = _percent(covers.mean()), number((high - low).mean())
+            readouts[name], readouts[f"{name}_width"] = percent(covers.mean()), number((high - low).mean())
         chance = 100 * 1.96 * np.sqrt(0.95 * 0.05 / done)
         return Frame(
             summary=(
                 f"In {done:,} trials, the 95% percentile interval covers the truth {readouts['percentile'].text} "
-                f"of the time, and m-out-of-n {readouts['m_out_of_n'].text}. "
+                f"of the time, its reflection {readouts['reflected'].text} "
+                f"and m-out-of-n {readouts['m_out_of_n'].text}. "
                 f"By chance alone, a true 95% could read about {chance:.1f} points off."
             ),
             series=series,

@@ -5,6 +5,7 @@ from valuelab.kit.view import Axis, View
 
 METHODS: dict[str, tuple[str, Tone]] = {
     "percentile": ("Percentile", "estimate"),
+    "reflected": ("Reflected", "remedy"),
     "m_out_of_n": ("m-out-of-n", "remedy"),
 }
 
@@ -12,8 +13,8 @@ METHODS: dict[str, tuple[str, Tone]] = {
 def build(view: View) -> None:
     for name, (words, tone) in METHODS.items():
         plot = view.plot(
-            f'<span class="{tone}">{words}</span>: the latest trials, sorted',
-            x=Axis("First treatment’s effect, less the truth", -REACH, REACH, ticks=(-1, -0.5, 0, 0.5, 1)),
+            f'<span class="{tone}">{words}</span>: latest trials',
+            x=Axis("First effect, less the truth", -REACH, REACH, ticks=(-1, 0, 1)),
             y=Axis("", -0.02, 1.02, ticks=()),
         )
         plot.segments(f"{name}_hits", tone, width=1.25, line_alpha=0.55)
@@ -23,7 +24,8 @@ def build(view: View) -> None:
         plot.labels(label(0, 0.5, "truth"), "truth", anchor="center", backed=True)
         plot.labels(f"{name}_count", "danger", anchor="top_left", dx=2, backed=True)
         view.readout(name, f"{words} covers", tone)
-        view.readout(f"{name}_width", f"{words} width", tone)
+    view.readout("percentile_width", "Width, m = n")
+    view.readout("m_out_of_n_width", "Width, m-out-of-n")
 
     view.equation(
         r"\text{Latest trial: }\;{\tone{remedy} m} = n^{\,1 - p/11}",

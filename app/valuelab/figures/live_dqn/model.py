@@ -16,6 +16,7 @@ from valuelab_sims import cartpole
 from valuelab_sims.dqn import Settings
 
 MOST_STEPS, TRAINED = 30_000, 15_000
+EARLY = 5000  # steps before which even a sound agent is little better than random
 GAMMA = Settings().gamma
 CEILING = round(1 / (1 - GAMMA))  # the value of a pole that never falls
 TOP = 1.3 * CEILING  # of the plot of values
@@ -62,7 +63,8 @@ def _summary(steps: int, now: Stage, readouts: dict[str, Readout]) -> str:
         if round(now.value, 1) > CEILING
         else f"and the discounted return really earned was {earned}"
     )
-    return f"After {steps:,} steps, its {recent} {mean}. It values an upright pole at {value}, {verdict}."
+    when = f"After {steps:,} steps{', early in training' * (steps <= EARLY)}"
+    return f"{when}, its {recent} {mean}. It values an upright pole at {value}, {verdict}."
 
 
 class LiveDQN(Model):

@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 import param
 
+from valuelab.figures.rounding import apart_from
 from valuelab.kit import Frame, Model, Preset, Readout, label, number
 from valuelab.kit.frame import Series
 from valuelab_sims import target_network as lagged
@@ -100,7 +101,7 @@ class MovingTarget(Model):
         sweep, smallest = _sweep(self.data, self.step_size, polyak)
         v1, v2 = lagged.FEATURES @ online[-1]
         readouts = {
-            "radius": number(radius, 4),
+            "radius": apart_from(1, radius, 4),
             "smallest_stable_period": number(smallest, 0) if smallest else Readout(None, "none"),
             "v1": number(v1, 3),
             "v2": number(v2, 3),
@@ -117,7 +118,7 @@ class MovingTarget(Model):
         }
         if diverges:
             series["verdict"] = label(-REACH, REACH, "diverges")
-        span = "1/τ updates" if polyak else "update" if self.period == 1 else f"{self.period} updates"
+        span = "1/τ updates" if polyak else "update" if self.period == 1 else f"{self.period:,} updates"
         return Frame(
             summary=(
                 f"In the long run the error is multiplied by {readouts['radius'].text} every {span}, so the values "

@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 import param
 
+from valuelab.figures.rounding import apart_from
 from valuelab.kit import Frame, Model, Preset, Readout, label, number, spread
 from valuelab.kit.frame import Series
 from valuelab_sims.arrays import Floats
@@ -79,12 +80,13 @@ class Projection(Model):
         errors = problem.value_error(values)
         ratios, a = errors / errors[0], problem.td.A.item()
         exists = bool(np.isfinite(errors[1]))
+        bound = number(1 / (1 - self.gamma))
         readouts = {
             "ve_best": number(errors[0]),
             "td_ratio": number(ratios[1]) if exists else Readout(None, "none"),
             "residual_ratio": number(ratios[2]),
-            "bound": number(1 / (1 - self.gamma)),
-            "a": number(a, 3),
+            "bound": bound if self.weighting == ON_POLICY else bound._replace(text="on-policy only"),
+            "a": apart_from(0, a, 3),
             "b": number(problem.td.b.item(), 3),
             "w_td": number(values[1, 0]) if exists else Readout(None, "none"),
         }

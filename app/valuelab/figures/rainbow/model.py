@@ -12,6 +12,7 @@ import param
 from valuelab.figures import recorded
 from valuelab.figures.rainbow.pictures import picture
 from valuelab.figures.recorded import DOTTED, SOLID
+from valuelab.figures.rounding import apart_from
 from valuelab.kit import Frame, Preset, number
 from valuelab.kit.frame import Series
 from valuelab_sims.arrays import Floats
@@ -114,9 +115,9 @@ class Rainbow(recorded.Recorded):
 
         gain = _gain(having, lacking)
         readouts = {
-            "gain": number(gain["y"], 0),
-            "gain_low": number(gain["low"], 0),
-            "gain_high": number(gain["high"], 0),
+            "gain": apart_from(0, float(gain["y"]), 0),
+            "gain_low": apart_from(0, float(gain["low"]), 0),
+            "gain_high": apart_from(0, float(gain["high"]), 0),
             "average_with": number(interquartile_mean(_average(having)), 0),
             "average_without": number(interquartile_mean(_average(lacking)), 0),
             "return_with": number(self.now(having, "returns"), 0),

@@ -82,8 +82,9 @@ def build(view: View) -> None:
     _pictures(view)
     for flag, rule in RULES.items():
         view.equation(rule, when=flag)
-    view.readout("return_with", "Return with it", "returns")
-    view.readout("return_without", "Return without", "muted")
+    view.readout("gain", "Gain, averaged over training", "returns")
+    view.readout("gain_low", "95% interval, from", "muted")
+    view.readout("gain_high", "Up to", "muted")
     view.control("extension")
     view.control("base")
     view.control("checkpoint")

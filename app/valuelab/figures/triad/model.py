@@ -167,8 +167,12 @@ class Triad(Model):
             verdict = "diverges at these step sizes" if diverges else "converges"
         else:
             verdict = "diverges" if diverges else "converges" if missing else "converges at this discount"
+        growth = readouts["growth"].value
+        detour = ""
+        if isinstance(growth, float) and growth != 1 and (growth > 1) != diverges:
+            detour = f", and {'falling' if diverges else 'rising'} for now"
         return (
             f"{setting}, {method} {verdict}: in the long run, each sweep multiplies the error by "
             f"{readouts['radius'].text}. After {self.sweeps:,} sweep{'s' * (self.sweeps != 1)}, "
-            f"√VE is {readouts['rms_ve'].text}{' to compute' * (readouts['rms_ve'].value is None)}."
+            f"√VE is {readouts['rms_ve'].text}{' to compute' * (readouts['rms_ve'].value is None)}{detour}."
         )

@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 import param
 
+from valuelab.figures.rounding import apart_from
 from valuelab.kit import Frame, Model, Preset, label, number
 from valuelab.kit.frame import Series
 from valuelab_sims import w2w
@@ -59,8 +60,8 @@ class W2W(Model):
         verdict = "diverges" if grows else "converges" if abs(factor) < 1 - 1e-12 else "never shrinks"
         curve = "growing" if grows else "shrinking"
         readouts = {
-            "factor": number(factor, 3),
-            "w_final": number(weights[-1], 2, tiny=True),
+            "factor": apart_from(1, factor, 3),
+            "w_final": number(weights[-1], tiny=True) if size[-1] < 0.5 else apart_from(1, weights[-1], 2),
             "gamma": number(self.gamma),
             "alpha": number(self.alpha, 3),
         }
