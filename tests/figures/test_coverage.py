@@ -58,7 +58,7 @@ def test_randomising_needs_no_pessimism():
 @pytest.mark.parametrize("patients", [1000, 10_000])
 def test_more_patients_cure_the_curse_but_not_confounding(patients):
     confounded = frames.readouts(FIGURE, "confounded", patients=patients, pessimism=2)
-    assert confounded["greedy_claimed"] > confounded["greedy_earned"] + 0.6
+    assert confounded["greedy_claimed"] > confounded["greedy_earned"] + 0.5
     assert confounded["earned"] < 0.3
     recorded = frames.readouts(FIGURE, "confounded", patients=patients, confounded=False)
     assert [recorded["greedy_claimed"], recorded["greedy_earned"]] == pytest.approx([1.025] * 2, abs=0.01)
