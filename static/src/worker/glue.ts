@@ -2,10 +2,12 @@
 
 import { carrier } from "../carrier";
 import { scriptUrl } from "../download";
+import { keepWasmGcOff, mayBeIos } from "./wasm-gc";
 
 declare const importScripts: (url: string) => void;
 
 export function runEngine(source: ArrayBuffer): void {
+  if (mayBeIos(navigator)) keepWasmGcOff();
   // Pyodide refuses a classic worker, which it knows by this function. Classic ones run in more places.
   const run = importScripts.bind(globalThis);
   Object.assign(globalThis, { importScripts: undefined });
