@@ -166,6 +166,59 @@ def test_the_text_comes_first_and_nothing_shifts_as_the_rest_arrives(reader, hea
     assert page.evaluate("document.documentElement.scrollWidth") <= size[0]
 
 
+def test_a_link_stays_on_its_place_as_things_above_it_grow_until_the_reader_scrolls(reader):
+    grow = "document.querySelector('.cell').style.paddingTop = '{}px'"
+    page = reader.open(f"{CHAPTER}#references")
+    page.add_style_tag(content="* { overflow-anchor: none }")  # as in Safari
+
+    def top(selector):
+        page.evaluate(TWO_FRAMES)
+        return page.locator(selector).bounding_box()["y"]
+
+    page.evaluate(grow.format(700))
+    assert top("#references") == pytest.approx(24, abs=2)
+    link = page.locator("h2 .anchor").nth(-3)
+    link.click()
+    page.evaluate(TWO_FRAMES)
+    page.evaluate(grow.format(0))
+    assert top(link.get_attribute("href")) == pytest.approx(24, abs=2)
+    page.evaluate("scrollTo(0, 0)")
+    page.evaluate(TWO_FRAMES)
+    page.evaluate(grow.format(700))
+    page.evaluate(TWO_FRAMES)
+    assert page.evaluate("scrollY") == 0
+
+
+def printed_text(page, folder):
+    """What a page says on paper, with no spaces."""
+    page.pdf(path=folder / "chapter.pdf")
+    command = [need("pdftotext"), "-raw", folder / "chapter.pdf", "-"]
+    return squeezed(subprocess.run(command, capture_output=True, check=True).stdout.decode())
+
+
+def squeezed(text):
+    return re.sub("[^A-Za-z0-9.]", "", text)
+
+
+@pytest.mark.full
+def test_a_linked_state_prints_unseen_and_a_prediction_s_answer_follows_its_figure(visitor, tmp_path):
+    page = visitor.open(f"{CHAPTER}?triad.gamma=0.8")
+    page.locator("#triad[data-mounted]:not([data-blank], [data-stale])").wait_for()
+    Reader(page, "triad").ready()
+    text = printed_text(page, tmp_path)
+    summary = text.index(squeezed(page.text_content("#triad .vl-summary")))
+    answer = squeezed(page.text_content("#triad-lower-discount .study-reason[data-right]"))
+    assert text.count(answer) == 1 and text.index(answer) > summary
+    assert "werentdrawn" not in text
+    expect(page.locator(".vl-print, [data-unprinted]")).to_have_count(0)
+
+
+@pytest.mark.full
+def test_a_linked_state_that_is_not_drawn_prints_the_defaults_and_says_so(reader, tmp_path):
+    text = printed_text(reader.open("index.html?w2w.gamma=0.3&w2w.alpha=0.5"), tmp_path)
+    assert re.search(r"Thesearethedefaults.*?0\.30.*?werentdrawn.*?1\.080", text)
+
+
 @pytest.mark.full
 def test_a_dark_chapter_prints_light_with_every_figure_and_fold(visitor, site, tmp_path):
     page = visitor.open(f"{CHAPTER}?theme=dark")

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 from support.reader import Reader
 from support.slides import Interpreters, plotted, printed
@@ -117,6 +118,35 @@ def test_the_clicker_works_after_a_drag(request, origin):
     deck.press("PageDown", 1)
     deck.press("PageUp", 0)
     assert deck.figure(0).state["gamma"] == pytest.approx(dragged + 0.01)
+
+
+@pytest.mark.parametrize("origin", ["127.0.0.1", pytest.param("localhost", marks=pytest.mark.full)])
+def test_reset_and_a_reload_return_to_the_pasted_state(request, origin):
+    visitor = request.getfixturevalue("visitor" if origin == "127.0.0.1" else "lecturer")
+    deck = Deck(visitor, origin, "?transition=none", PLAIN.replace(" data-preload", ""))
+    pasted = {"gamma": 0.6, "alpha": 0.1, "updates": "first"}
+    reader = deck.figure(0)
+    reader.set(gamma=0.3, alpha=0.5)
+    reader.button("Reset").click()
+    assert reader.state == pasted
+    reader.set(gamma=0.3)
+    deck.page.reload()
+    assert deck.figure(0).state == pasted
+
+
+@pytest.mark.full
+def test_a_dark_figure_prints_on_its_own_ground(visitor, tmp_path):
+    frame = f'<iframe src="{visitor.host.url("embed/w2w.html?theme=dark")}" width=940 height=520></iframe>'
+    style = "@page { size: 960px 540px; margin: 0 } html { background: #000; print-color-adjust: exact }"
+    visitor.host.pages["dark.html"] = (
+        f"<!doctype html><link rel=icon href=data:,><style>{style}</style>{frame}"
+    )
+    page = visitor.open("dark.html")
+    Reader(page.frames[1], "w2w").ready()
+    pixels = printed(page, tmp_path)[0][0]
+    title = pixels[12:36, 12:300]
+    assert title.max() > 200 and np.median(title) < 40
+    assert plotted(pixels) > 100
 
 
 @pytest.mark.full

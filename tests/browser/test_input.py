@@ -4,6 +4,11 @@ import pytest
 from playwright.sync_api import expect
 from support.reader import Reader
 
+STILL = """async () => {
+  const frame = () => new Promise(requestAnimationFrame);
+  for (let calm = 0, top; calm < 10; await frame()) [calm, top] = [top === scrollY ? calm + 1 : 0, scrollY];
+}"""
+
 
 def test_arrow_keys_on_a_plot_do_what_a_click_does(visitor):
     reader = visitor.embed("w2w").ready()
@@ -12,6 +17,12 @@ def test_arrow_keys_on_a_plot_do_what_a_click_does(visitor):
         plot.press(key)
     reader.settle()
     assert reader.state == {"gamma": 0.88, "alpha": 0.105, "updates": "first"}
+
+    reader.card.locator("[data-preset]").last.focus()
+    reader.page.keyboard.press("Tab")  # past the other plot, which takes no input
+    expect(plot).to_be_focused()
+    reader.page.keyboard.press("Tab")
+    expect(reader.slider("gamma")).to_be_focused()
 
 
 @pytest.mark.full
@@ -54,7 +65,37 @@ def test_a_finger_works_a_figure_on_a_phone_and_a_swipe_over_a_plot_scrolls(brow
     page.evaluate("scrollTo({ top: 0, behavior: 'instant' })")
     swipe(reader.card.get_by_role("application"), 0, -150)
     page.wait_for_function("scrollY > 80")
+
+    page.set_viewport_size({"width": 360, "height": 400})
+    before = reader.state
+    for part in (reader.widget("alpha"), reader.slider("gamma")):  # a bare stretch of track, and a thumb
+        page.evaluate(STILL)
+        part.evaluate("part => part.scrollIntoView({ block: 'end' })")
+        top = page.evaluate("scrollY")
+        swipe(part, 20, -150)
+        page.wait_for_function("top => scrollY > top + 40", arg=top)
+        assert reader.state == before
+    page.evaluate(STILL)
+    reader.widget("alpha").tap()
+    assert reader.state["alpha"] == pytest.approx(0.5, abs=0.02)
     phone.close()
+
+
+def test_a_phrase_shows_the_plot_on_a_phone_and_the_way_back_covers_nothing(visitor):
+    page = visitor.open("deadly-triad.html")
+    page.set_viewport_size({"width": 360, "height": 560})
+    reader, phrase = Reader(page, "w2w").ready(), page.get_by_role("link", name="Update both states")
+    phrase.press("Enter")
+    back = reader.button("Back to the text")
+    expect(back).to_be_focused()
+    page.evaluate(STILL)
+    for part in (back, reader.card.locator(".vl-plot").first):
+        expect(part).to_be_in_viewport(ratio=1)
+    box = back.bounding_box()
+    assert box["y"] + box["height"] <= reader.card.locator(".vl-card").bounding_box()["y"]
+    page.keyboard.press("Enter")
+    expect(phrase).to_be_in_viewport()
+    expect(phrase).to_be_focused()
 
 
 def test_a_link_chooses_controls_captions_and_the_projector_theme(visitor):

@@ -66,6 +66,28 @@ def test_the_address_and_copy_link_hold_the_state(visitor, path, host, link):
     assert reader.ready().state == {"gamma": 0.6, "alpha": 0.1, "updates": "both"}
 
 
+def test_back_and_forward_keep_the_address_in_step_with_the_figure(visitor):
+    reader = Reader(visitor.open("deadly-triad.html?w2w.gamma=0.6"), "w2w")
+    page, address = reader.page, visitor.host.url("deadly-triad.html")
+    page.locator("h2 .anchor").first.click()
+    reader.set(gamma=0.3)
+    page.wait_for_url("**gamma=0.3#*")
+    page.go_back()
+    expect(page).to_have_url(f"{address}?w2w.gamma=0.3")
+    reader.button("Reset").click()
+    page.go_forward()
+    expect(page).to_have_url(address + page.locator("h2 .anchor").first.get_attribute("href"))
+    assert reader.state["gamma"] == 0.9
+
+
+def test_more_names_the_changed_controls_behind_it(visitor):
+    reader = visitor.embed("cql", "?alpha=1&step_size=0.05")
+    more = reader.card.locator(".vl-more summary")
+    expect(more).to_have_text("More Step size: 0.05", use_inner_text=True)
+    reader.button("Reset").click()
+    expect(more).to_have_text("More")
+
+
 def test_a_click_on_the_sweep_sets_the_period_or_the_rate(visitor):
     reader = visitor.embed("moving-target").ready()
     reader.click_plot(1, 19, 1)

@@ -84,6 +84,33 @@ def test_python_needs_no_stack_switching(newcomer, site):
     assert reader.readouts["ve_td_limit"] == pytest.approx(0.013627, abs=1e-6)
 
 
+IPAD = """
+Object.defineProperties(navigator, {
+  platform: { value: "MacIntel" },
+  userAgent: { value: "Mozilla/5.0 (Macintosh; Intel Mac OS X) AppleWebKit/605.1.15 Version/18.3 Safari/605.1.15" },
+});"""
+WATCH_WASM = """
+self.exported = [];
+{
+  const { Instance, instantiate, Module } = WebAssembly;
+  const note = (module) => module instanceof Module && exported.push(...Module.exports(module).map((e) => e.name));
+  WebAssembly.Instance = new Proxy(Instance, { construct: (_, given) => (note(given[0]), new Instance(...given)) });
+  WebAssembly.instantiate = (...given) => (note(given[0]), instantiate(...given));
+}"""
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("device", [IPAD, ""], ids=["iPad", "another"])
+def test_python_runs_without_wasm_gc_on_an_ipad(newcomer, site, device):
+    (script,) = site.glob("assets/worker.*")
+    newcomer.host.pages[f"assets/{script.name}"] = device + WATCH_WASM + script.read_text(encoding="utf-8")
+    newcomer.context.add_init_script("delete window.SharedWorker")  # so that the test can reach the worker
+    reader = newcomer.embed("double-dqn", "?actions=2").ready()
+    assert reader.readouts["expected_dqn"] == pytest.approx(0.56418958)
+    exported = reader.page.workers[0].evaluate("exported")
+    assert [name in exported for name in ("trampoline_call", "Jsv_GetError_import")] == [not device] * 2
+
+
 def slow(*values):
     return pytest.param(*values, marks=pytest.mark.full)
 
@@ -111,6 +138,39 @@ def test_a_failed_file_gives_a_message_and_retry(newcomer, site, asset, fault):
     reader.button("Retry").click()
     assert reader.ready().readouts["expected_dqn"] == pytest.approx(0.56418958)
     expect(reader.card.locator(".vl-failure")).to_be_hidden()
+
+
+def test_one_retry_serves_every_figure_and_no_message_covers_a_picture(newcomer):
+    newcomer.host.faults.update({RUNTIME: "missing", "assets/figure-triad.*": "missing"})
+    page = newcomer.open("deadly-triad.html?triad.gamma=0.8#w2w")
+    first, second = Reader(page, "w2w"), Reader(page, "triad")
+    expect(first.card).to_have_attribute("data-mounted", "")
+    expect(first.button("Retry")).to_be_visible()
+    message, stage = (first.card.locator(part).bounding_box() for part in (".vl-failure", ".vl-stage"))
+    assert message["y"] + message["height"] <= stage["y"]
+    newcomer.host.mend()
+    first.button("Retry").click()
+    expect(second.card).to_have_attribute("data-mounted", "")
+    assert second.ready().readouts
+    expect(page.locator(".vl-failure:visible")).to_have_count(0)
+
+
+@pytest.mark.parametrize("told", [True, slow(False)], ids=["offline", "wi-fi that leads nowhere"])
+def test_a_figure_recovers_when_the_network_returns(visitor, told):
+    page = visitor.open("deadly-triad.html")
+    Reader(page, "w2w").ready()
+    reader = Reader(page, "triad")
+    visitor.context.set_offline(True) if told else page.route("**/assets/*", lambda route: route.abort())
+    try:
+        with page.expect_event("requestfailed", lambda request: request.method == "HEAD"):
+            reader.card.scroll_into_view_if_needed()
+        expect(reader.button("Retry")).to_be_visible()
+    finally:
+        visitor.context.set_offline(False)
+        page.unroute_all()
+    assert reader.ready().readouts
+    expect(reader.button("Retry")).to_be_hidden()
+    visitor.errors[:] = [each for each in visitor.errors if "Failed to load resource" not in each]
 
 
 @pytest.mark.parametrize("fault", ["missing", slow("cut"), slow("stalled")])

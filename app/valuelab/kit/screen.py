@@ -41,6 +41,7 @@ class Screen:
         self._play = pn.widgets.Toggle(label="Play")
         self._play.param.watch(self._toggle_play, "value")
         self._summary = self._html("")
+        self._folded = self._html("")
         self.layout = pn.Column(
             self._html(f'<p class="vl-title">{html.escape(self.model.title)}</p>'),
             pn.FlexBox(*self._presets()),
@@ -110,7 +111,9 @@ class Screen:
         column = pn.Column(*map(self._control, self.view.in_view), pn.FlexBox(*buttons), width=240)
         if self.view.behind_more:
             more = map(self._control, self.view.behind_more)
-            column.append(pn.Card(*more, title="More", collapsed=True, sizing_mode="stretch_width"))
+            card = pn.Card(*more, title="More", collapsed=True, sizing_mode="stretch_width")
+            card.link(self._folded, collapsed="visible")
+            column.extend([card, self._folded])
         return column
 
     def _control(self, name: str) -> Any:
@@ -159,6 +162,17 @@ class Screen:
                 f'<p class="vl-label">{html.escape(shown.control.label)} <b>{shown.text(value)}</b></p>'
             )
 
+    def _show_folded(self, frame: Frame) -> None:
+        """Under "More", name the controls behind it that have been changed and have a part to play."""
+        state = self.model.state
+        changed = ", ".join(
+            shown.setting(state[shown.control.name])
+            for shown in map(self.view.widgets.__getitem__, self.view.behind_more)
+            if state[shown.control.name] != shown.control.default
+            and (not shown.when or frame.flags.get(shown.when))
+        )
+        self._folded.object = f'<span class="vl-changed">{html.escape(changed)}</span>'
+
     def _refresh(self, *_: Any) -> None:
         frames = self._latest = type(self.model)(self.model.recordings, **self.model.state).frames()
 
@@ -191,5 +205,6 @@ class Screen:
             pane.object = slots.fill(markup, frame)
         for item, flag in self._conditional:
             item.visible = bool(frame.flags.get(flag))
+        self._show_folded(frame)
         self._summary.object = f'<p class="vl-summary">{html.escape(frame.summary)}</p>'
         pn.io.push_notebook(self.layout)

@@ -53,6 +53,14 @@ class Widget:
         digits = self.control.digits
         return f"{value:,.{digits}f}" if round(float(value), digits) == value else str(value)
 
+    def setting(self, value: Value) -> str:
+        """The control and a value of it in words, for where its widget is out of sight."""
+        control = self.control
+        if control.kind == "boolean":
+            return f"{control.label}: {'on' if value else 'off'}"
+        words = control.option_labels[self.position(value)] if control.option_labels else self.text(value)
+        return f"{control.label}: {words}"
+
     def build(self) -> Any:
         """A new Panel widget at the default. A checkbox carries its own label; the binding labels the rest."""
         control = self.control

@@ -1,7 +1,7 @@
 /** What a course page does from the start. It is small, and part of every page's script. */
 
+import { wireAnchors } from "./anchors";
 import { watchContents } from "./contents";
-import { wireFolds } from "./folds";
 import { wireNavigation } from "./navigation";
 import { wirePrint } from "./print";
 import { wireSearchBox } from "./search-box";
@@ -9,7 +9,7 @@ import { wireVideos } from "./videos";
 
 if (document.querySelector(".masthead")) {
   watchContents();
-  wireFolds();
+  wireAnchors();
   wireNavigation();
   wirePrint();
   wireSearchBox();

@@ -54,9 +54,12 @@ const unwritten = new Map<Spec, State>();
 /** Keep the address bar in step, though not at every move of a drag: browsers limit how often it may change. */
 export function remember(spec: Spec, state: State): void {
   if (site.settings.deck) return; // reveal.js would read keys such as `x.width` as its own
+  // Nobody sees a frame's address, and it must stay as it was pasted for a reload to return there.
   if (framed) keep(withState(location.href, spec, state).search);
-  if (!unwritten.size) setTimeout(flush, 150);
-  unwritten.set(spec, state);
+  else {
+    if (!unwritten.size) setTimeout(flush, 150);
+    unwritten.set(spec, state);
+  }
 }
 
 function flush(): void {

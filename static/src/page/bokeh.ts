@@ -17,6 +17,7 @@ interface Scale {
 export interface BokehView {
   el: HTMLElement;
   shadow_el: ShadowRoot;
+  canvas_view: { events_el: HTMLElement };
   frame: { x_scale: Scale; y_scale: Scale; bbox: { contains(x: number, y: number): boolean } };
   throttled_paint: () => Promise<void>;
   _needs_layout: boolean;

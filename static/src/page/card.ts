@@ -3,7 +3,7 @@
 import type { Frame, State, Status } from "../protocol";
 import { withState } from "./address";
 import { copy } from "./clipboard";
-import { shown } from "./controls";
+import { changes, shown } from "./controls";
 import { all, one, type Spec, write } from "./site";
 
 const ARROWS: Record<string, [axis: string, steps: number]> = {
@@ -16,6 +16,8 @@ const ARROWS: Record<string, [axis: string, steps: number]> = {
 const megabytes = (bytes: number) => (bytes / 1e6).toFixed(1);
 
 export class Card {
+  #state: State = {};
+
   constructor(
     readonly element: HTMLElement,
     private spec: Spec,
@@ -48,6 +50,8 @@ export class Card {
 
   showState(state: State): void {
     const { element, spec } = this;
+    this.#state = state;
+    this.#showFolded();
     for (const control of spec.controls) {
       for (const number of all(element, `[data-shows="${control.name}"]`)) {
         write(number, shown(control, state[control.name] ?? control.default));
@@ -78,9 +82,20 @@ export class Card {
     for (const part of all(element, "[data-flag]")) {
       part.toggleAttribute("data-on", flags.includes(part.dataset.flag ?? ""));
     }
+    this.#showFolded();
     const sentence = one(element, ".vl-summary");
     sentence.setAttribute("aria-busy", String(progress < 1));
     write(sentence, summary);
+  }
+
+  /** Beside the word More, name the controls behind it that have been changed and have a part to play. */
+  #showFolded(): void {
+    const more = this.element.querySelector(".vl-more");
+    if (!more) return;
+    const folded = this.spec.controls.filter(({ name }) =>
+      more.querySelector(`.vl-control:not(.vl-when:not([data-on])) > [data-mount="control:${name}"]`),
+    );
+    write(one(more, ".vl-changed"), changes(folded, this.#state).join(", "));
   }
 
   /** Say how far Python has got. `computed` is how much of the wanted picture is there, from 0 to 1. */

@@ -77,3 +77,14 @@ export function shown({ step, digits }: Control, value: Value): string {
   if (step === null) return "";
   return value.toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: 10 });
 }
+
+/** In words, each of these controls that isn't at its default, as `Widget.setting` has them in Python. */
+export function changes(controls: Control[], state: State): string[] {
+  return controls.flatMap((control) => {
+    const value = state[control.name] ?? control.default;
+    if (value === control.default) return [];
+    const option = control.option_labels?.[control.options?.indexOf(value) ?? 0];
+    const words = control.kind === "boolean" ? (value ? "on" : "off") : (option ?? shown(control, value));
+    return `${control.label}: ${words}`;
+  });
+}

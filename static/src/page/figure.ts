@@ -8,9 +8,10 @@ import { loadBokeh } from "./bokeh";
 import { Card } from "./card";
 import { connection } from "./connection";
 import { check, controlOf, defaults, nearest, quote, stepFrom } from "./controls";
-import { recall } from "./framed";
+import { framed, recall } from "./framed";
 import { Player } from "./player";
 import { Plots } from "./plots";
+import { awaitNetwork, retries, retryAll } from "./recovery";
 import { restrict, restricted } from "./showing";
 import { assets, one, query, type Spec, UNSERVED, unserved } from "./site";
 import { Widgets } from "./widgets";
@@ -54,20 +55,21 @@ export class Figure {
     this.#player = new Player(this);
     const said = [...new Set(problems)].slice(0, 4).join(" ");
     card.notify(said && `Part of this link was ignored. ${said}`);
-    card.mark("blank", !this.#atDefaults); // a linked state must never show the default's picture
+    card.mark("blank", !this.atDefaults); // a linked state must never show the default's picture
     card.mark("bound", true);
     card.showState(this.#state);
 
     card.on("action", (action) => this.#quietly(this.press(action)));
     card.on("preset", (preset) => this.jump(spec.presets[preset] ?? {}));
-    card.on("reset", () => this.jump(restricted ? values : {}));
+    card.on("reset", () => this.jump(framed || restricted ? values : {}));
     card.on("play", () => this.#player.toggle());
     card.on("copy", () => card.copy(address.linkTo(spec, this.#state)));
     card.on("dismiss", () => card.notify(""));
-    card.on("retry", () => {
+    card.on("retry", retryAll);
+    retries.add(() => {
+      if (!this.#failure) return;
       this.#failure = undefined;
       this.#quietly(this.#request());
-      void connection.retry();
     });
     card.onArrows((name, steps) => {
       const control = controlOf(spec, name);
@@ -112,6 +114,7 @@ export class Figure {
     this.card.showState(this.#state);
     this.#widgets?.show(this.#state);
     address.remember(this.spec, this.#state);
+    this.card.element.dispatchEvent(new Event("statechange"));
     const drawn = this.#request();
     void this.ready;
     return drawn;
@@ -135,7 +138,7 @@ export class Figure {
     this.#quietly(this.set({ ...defaults(this.spec), ...values }));
   }
 
-  get #atDefaults(): boolean {
+  get atDefaults(): boolean {
     return !Object.keys(this.#changed).length;
   }
 
@@ -148,7 +151,7 @@ export class Figure {
   /** Until Python has answered once, show the build's frame for this state, if it made one. */
   #anticipate(): void {
     if (this.#heard) return;
-    const frame = this.#atDefaults ? this.#first : this.#ahead?.frame(this.#changed);
+    const frame = this.atDefaults ? this.#first : this.#ahead?.frame(this.#changed);
     if (!frame) return;
     this.#anticipated = this.#asked;
     this.#show(frame);
@@ -168,7 +171,7 @@ export class Figure {
     const drawn = this.#drawn();
     this.#asked += 1;
     this.#computed = 0;
-    this.card.mark("stale", this.#asked > 1 || !this.#atDefaults);
+    this.card.mark("stale", this.#asked > 1 || !this.atDefaults);
     connection.run({ id: this.#asked, figure, state: this.#state, needs }, (answer) => this.#hear(answer));
     this.#mounting ??= this.#mount().catch((error) => {
       this.#mounting = undefined;
@@ -258,6 +261,7 @@ export class Figure {
     this.#computed = 1;
     this.#showStatus();
     for (const { reject } of this.#waiting.splice(0)) reject(new Error(reason));
+    void awaitNetwork();
   }
 
   #showStatus(): void {

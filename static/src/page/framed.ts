@@ -24,26 +24,30 @@ function passOn(event: KeyboardEvent): void {
 
 if (framed) addEventListener("keydown", passOn, true);
 
-// Where the parent can be seen, reloading it starts afresh.
+// The state should outlast an unloading of the frame, but not a reload of the deck. A frame's name does just that.
+// Storage also serves a frame that is made anew, but it can tell one visit from the next only if it sees the parent.
 const visit = frameElement?.ownerDocument.defaultView?.performance.timeOrigin;
 const OURS = "valuelab.frame ";
-const given = window.name.startsWith(OURS) ? "" : window.name;
+const given = window.name.startsWith(OURS) ? "" : window.name; // links may aim at this name, so it has to stay
 const KEY = `${OURS}${visit ?? ""} ${given} ${location.pathname}${query} `;
+const stored = visit !== undefined || given !== "";
 
 /** The query that this frame had when its deck last unloaded it. */
 export function recall(): string | undefined {
+  if (!framed) return undefined;
+  if (window.name.startsWith(KEY)) return window.name.slice(KEY.length);
   try {
-    return (framed && sessionStorage.getItem(KEY)) || undefined;
+    return (stored && sessionStorage.getItem(KEY)) || undefined;
   } catch {
-    return window.name.startsWith(KEY) ? window.name.slice(KEY.length) : undefined;
+    return undefined;
   }
 }
 
 export function keep(search: string): void {
+  if (!given) window.name = KEY + (search || "?");
   try {
-    sessionStorage.setItem(KEY, search || "?");
+    if (stored) sessionStorage.setItem(KEY, search || "?");
   } catch {
-    // Storage is blocked, as for another site's frames in a private window. A frame's name outlasts its page.
-    if (!given) window.name = KEY + (search || "?");
+    // Storage is blocked, as for another site's frames in a private window.
   }
 }

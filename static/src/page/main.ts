@@ -1,7 +1,7 @@
 /** Every page's script: it finds the figures, wakes them as they come near, and wires up the text's links. */
 
 import "../course/page";
-import { read } from "./address";
+import { remember } from "./address";
 import { publish } from "./api";
 import { loadBokeh } from "./bokeh";
 import { connection } from "./connection";
@@ -9,8 +9,8 @@ import { wireFeatures } from "./features";
 import { Figure } from "./figure";
 import { framed } from "./framed";
 import { holdTurn, wakeInTurn } from "./neighbours";
-import { all, one, site } from "./site";
-import { offerWayBack } from "./way-back";
+import { wirePhrases } from "./phrases";
+import { one, site } from "./site";
 
 const RELEASE_MS = 1000;
 
@@ -22,6 +22,7 @@ if (site.alone && parent === window) loadBokeh().catch(() => {}); // mounting wi
 const figures = site.figures.map((spec) => new Figure(spec, one(document, `[data-figure="${spec.id}"]`)));
 publish(figures);
 wireFeatures({ figures, connection });
+wirePhrases(figures);
 
 const near = new Set<Figure>();
 for (const figure of figures) {
@@ -34,16 +35,11 @@ for (const figure of figures) {
   };
   new IntersectionObserver(approach, { rootMargin: "900px 0px" }).observe(figure.card.element);
   if (framed) wakeInTurn(() => holdTurn(figure.ready));
+  else if (!figure.atDefaults) void figure.ready; // the page may be printed, and only the defaults have a poster
 }
 if (parent !== window) setInterval(() => near.size || connection.release(), RELEASE_MS);
 
-for (const link of all<HTMLAnchorElement>(document, "a[data-sets]")) {
-  const figure = figures.find(({ spec }) => spec.id === link.dataset.sets);
-  link.addEventListener("click", (event) => {
-    if (!figure || event.ctrlKey || event.metaKey || event.shiftKey) return; // let it open as a link
-    event.preventDefault();
-    figure.jump(read(figure.spec, link.search).values);
-    figure.card.element.scrollIntoView({ block: "nearest" });
-    offerWayBack(link, figure.card.element);
-  });
-}
+// Back and Forward move about the text and leave the figures as they are, so the address must catch up with them.
+addEventListener("popstate", () => {
+  for (const { spec, state } of figures) remember(spec, state);
+});

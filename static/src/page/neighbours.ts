@@ -29,6 +29,8 @@ interface Neighbour {
   worker: Lender | undefined;
   /** The workers that frames have lately given up. Every frame is told, since the owner may be unloaded. */
   ended: Set<{ at: number }>;
+  /** Try again whatever has failed in it. */
+  retry?: () => void;
 }
 
 let held: Neighbour["worker"];
@@ -41,7 +43,7 @@ export const thisFrame: Neighbour = {
   },
   set worker(next) {
     const ending = { at: Date.now() };
-    if (held) for (const { ended } of [thisFrame, ...others()]) ended.add(ending);
+    if (held) for (const { ended } of everyFrame()) ended.add(ending);
     held = next;
   },
 };
@@ -57,12 +59,13 @@ function others(): Neighbour[] {
   }).filter((each): each is Neighbour => !!each && each !== thisFrame);
 }
 
+export const everyFrame = (): Neighbour[] => [thisFrame, ...others()];
 export const hasNeighbours = () => others().length > 0;
 
 /** Where this frame's Python should come from: another frame's worker, one of its own, or neither just yet. */
 export function findWorker(newcomer: boolean): Lender | "own" | "wait" {
   const lenders = others().flatMap(({ worker }) => (worker?.script === site.worker ? [worker] : []));
-  const ended = new Set([thisFrame, ...others()].flatMap((frame) => [...frame.ended]));
+  const ended = new Set(everyFrame().flatMap((frame) => [...frame.ended]));
   const room =
     lenders.length + [...ended].filter(({ at }) => Date.now() - at < ENDING_MS).length < MOST_WORKERS;
   const [youngest] = lenders.sort((a, b) => b.started - a.started);

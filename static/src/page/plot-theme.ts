@@ -1,6 +1,8 @@
 /** A canvas can't follow CSS by itself, so this gives Bokeh's models the page's colours and its size of type. */
 
 import type { BokehDocument, BokehModel } from "./bokeh";
+import { make } from "./dom";
+import { site } from "./site";
 import { onTheme } from "./theme";
 
 declare const Bokeh: {
@@ -33,6 +35,14 @@ function restyle(
   }
 }
 
+let onPaper: HTMLStyleElement | undefined;
+
+/** Paper is usually light, but a canvas prints as it was painted. So a figure alone prints wholly in its own theme. */
+function keepForPaper(tones: string[], styleOf: (tone: string) => string): void {
+  onPaper ??= document.head.appendChild(make("style", { media: "print" }));
+  onPaper.textContent = `:root{${tones.map((tone) => `--${tone}:${styleOf(tone)}`).join(";")}}`;
+}
+
 /** Every colour was built in the light theme, and `tones` says which tone each one is. */
 export function followTheme(document: BokehDocument, tones: Record<string, string>): void {
   const colours = built(document, /_color$|^palette$/);
@@ -59,5 +69,6 @@ export function followTheme(document: BokehDocument, tones: Record<string, strin
       model.size = { ...JSON.parse(usual), transform };
     }
     scaled = type;
+    if (site.alone) keepForPaper(Object.values(tones), styleOf);
   });
 }

@@ -35,6 +35,7 @@ export class Plots {
   connect(views: Views, click: (positions: Record<string, number>) => void): void {
     for (const [, plot] of named(this.document, "plot")) {
       const view = views.get_one(plot);
+      view.canvas_view.events_el.removeAttribute("tabindex"); // a Tab stop with no name, for tools that we don't use
       // Bokeh's own throttle waits out a timer and then a display frame, so it misses frames in a drag.
       view.throttled_paint = () => {
         this.#unpainted.add(view);

@@ -13,6 +13,7 @@ export interface Control {
   step: number | null;
   digits: number;
   options: Value[] | null;
+  option_labels: string[] | null;
   /** When there are stops, the widget holds a position in this list. */
   stops: Value[] | null;
 }

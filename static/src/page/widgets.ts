@@ -4,6 +4,7 @@ import type { State } from "../protocol";
 import { type BokehDocument, named, type Views } from "./bokeh";
 import { controlOf, positionOf, shown, valueAt } from "./controls";
 import { all, type Spec } from "./site";
+import { steerByTouch } from "./touch";
 
 export class Widgets {
   #items;
@@ -23,6 +24,12 @@ export class Widgets {
       if (control.options) input?.setAttribute("role", "radiogroup");
       if (control.kind === "boolean")
         input?.nextElementSibling?.addEventListener("click", () => input.click());
+      for (const slider of all(root, ".noUi-target")) {
+        const { start, end } = model as unknown as { start: number; end: number };
+        steerByTouch(slider, (share) => {
+          model.value = positionOf(control, valueAt(control, start + share * (end - start)));
+        });
+      }
       return { control, model, property, input };
     });
   }
