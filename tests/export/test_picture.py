@@ -2,6 +2,9 @@
 
 import io
 import re
+import shutil
+import subprocess
+from itertools import islice
 from xml.etree import ElementTree
 
 import numpy as np
@@ -10,15 +13,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from valuelab import figures
 from valuelab.export import picture
 from valuelab.export.draw import shapes, sweep, table
-from valuelab.export.draw.pen import Box, Words, measure, widths
+from valuelab.export.draw.pen import Words, measure, widths
 from valuelab.export.draw.slide import Look, Shot, Slides
-from valuelab.export.poster import poster_of
-from valuelab.export.scene import scene_of
 from valuelab.figures.task_view import METRE
 from valuelab.kit import Frame, Model, label, number
+from valuelab.kit.scene.labels import Box
 from valuelab.kit.theme import TONES
 from valuelab.kit.view import Axis, View
 
@@ -55,20 +56,19 @@ class Blank(Model):
 def drawn(build, **frame):
     view = View(Blank, "light")
     build(view)
-    scene, shot = scene_of("blank", view), Shot({}, Frame("Nothing < something.", **frame))
+    scene, shot = view.scene("blank"), Shot({}, Frame("Nothing < something.", **frame))
     return scene, shot, Slides(scene, [shot], Look()).svg()
 
 
-def check_plain_and_whole(figure_id, state, theme):
-    svg, frame = picture.svg(figure_id, state, theme=theme), picture.shot(figure_id, state).frame
-    root = parse(svg)
+def check_plain_and_whole(scene, shot, theme):
+    root, frame = parse(Slides(scene, [shot], Look(theme)).svg()), shot.frame
     assert root.get("viewBox") == "0 0 960 540"
     assert not {each.tag for each in root.iter()} & {"image", "foreignObject", "script"}
     values = [(name, value) for each in root.iter() for name, value in each.attrib.items()]
     assert not {name for name, _ in values} & {"class", "style"}
     assert not [value for _, value in values if re.search(r"var\(|calc\(|currentColor|nan|inf", value)]
     text = " ".join(words(root))
-    assert figures.model_of(figure_id).title in text
+    assert scene.title in text
     assert frame.summary.replace("\u00a0", " ") in text
     assert set(text) <= widths()["400"].keys()
     for path in root.iterfind("g[@clip-path]//path"):
@@ -76,16 +76,18 @@ def check_plain_and_whole(figure_id, state, theme):
 
 
 def test_every_figure_is_a_plain_vector_picture_in_our_typeface(figure_id):
-    check_plain_and_whole(figure_id, {}, "light")
+    check_plain_and_whole(picture.scene(figure_id), picture.shot(figure_id, {}), "light")
 
 
 @pytest.mark.full
-def test_so_is_every_preset_and_extreme(figure_id):
+def test_so_is_every_preset_and_every_bound_and_option_of_every_control(figure_id):
     model = picture.model_at(figure_id, {})
-    presets = [] if model.chaotic else map(model.preset, model.presets)  # training takes too long
-    lows = [model.state | {name: control.extremes[0]} for name, control in model.controls().items()]
-    for state in [*presets, *lows[:3]]:
-        check_plain_and_whole(figure_id, state, "projector")
+    scene = picture.scene(figure_id)
+    for state in [*map(model.preset, model.presets), *model.extremes(model.state)]:
+        moved = picture.model_at(figure_id, state)
+        # Training to the end takes too long, and test_live_dqn.py sees to its last frame.
+        *_, frame = islice(moved.frames(), 3) if model.chaotic else [moved.frame()]
+        check_plain_and_whole(scene, Shot(moved.state, frame), "projector")
 
 
 def test_marks_lie_where_the_numbers_say_on_linear_and_log_axes():
@@ -167,35 +169,73 @@ def test_the_png_is_drawn_in_the_typeface_that_was_measured():
 
 
 @pytest.mark.parametrize(
-    ("build", "named"),
+    ("inside", "named"),
     [
-        (lambda view: view.plot("", x=UNIT, y=UNIT).figure.wedge([0], [0], 1, 0, 1), "Wedge"),
-        (lambda view: view.plot("", x=UNIT, y=UNIT).dots("s", "ink", marker="star"), "star"),
-        (lambda view: view.plot("", x=UNIT, y=UNIT).dots("s", "ink", hatch_pattern="x"), "hatch_pattern"),
-        (lambda view: view.diagram('<svg viewBox="0 0 1 1"><foreignObject/></svg>'), "foreignObject"),
-        (
-            lambda view: view.diagram('<svg viewBox="0 0 1 1"><g style="transform:skewX(3deg)"/></svg>'),
-            "skewX",
-        ),
+        ("<foreignObject/>", "foreignObject"),
+        ('<g style="transform:skewX(3deg)"/>', "skewX"),
+        ("<g>", "well-formed"),
     ],
 )
-def test_what_cannot_be_drawn_is_named_and_still_gets_a_poster(build, named):
-    scene, shot, _ = drawn(build)
-    assert named in scene["refused"]
-    assert Blank.title in words(parse(poster_of(scene, shot).decode()))
+def test_a_diagram_that_needs_a_browser_is_described_instead(inside, named):
+    scene, _, svg = drawn(
+        lambda view: view.diagram(f'<svg viewBox="0 0 1 1" aria-label="A maze">{inside}</svg>')
+    )
+    assert named in scene.panes[0].undrawable
+    assert "Shown only in the live figure: A maze" in words(parse(svg))
+
+
+def test_keywords_and_extras_that_pictures_lack_are_left_out_and_the_rest_is_drawn():
+    def build(view):
+        plot = view.plot("", x=UNIT, y=UNIT)
+        plot.dots("s", "ink", hatch_pattern="x", legend_label="one", fill_alpha=0.25, fill_color="#123456")
+        plot.figure.wedge([0], [0], 1, 0, 1)
+        plot.figure.legend.location = "top_left"
+
+    (group,) = marks(parse(drawn(build, series={"s": {"x": [0.5], "y": [0.5]}})[2]))
+    assert (group.get("fill"), group.get("fill-opacity")) == ("#123456", "0.25")
+    assert [each.tag for each in group] == ["circle"]
+
+
+def test_labels_are_kept_whole_and_apart_and_one_that_is_off_the_plot_is_left_out():
+    series = {
+        "s": {"x": [1, 1, 0.2, 3], "y": [1, 0.99, 0.99, 0], "text": ["upper", "lower", "alone", "gone"]}
+    }
+    root = parse(drawn(lambda view: view.plot("", x=UNIT, y=UNIT).labels("s", "ink"), series=series)[2])
+    upper, lower, alone = marks(root)
+    size = float(upper.get("font-size"))
+    assert float(lower.get("y")) - float(upper.get("y")) == pytest.approx(0.9 * size, abs=0.1)
+    assert float(alone.get("y")) == pytest.approx(float(upper.get("y")), abs=0.1)
+    corner = float(upper.get("x")) + measure([Words("upper")], size), float(upper.get("y")) - 0.75 * size
+    assert shares(root, 0, corner) == pytest.approx([0.995, 0.995], abs=0.005)
+
+
+@pytest.mark.skipif(not shutil.which("rsvg-convert"), reason="needs librsvg's rsvg-convert")
+def test_librsvg_keeps_the_space_between_two_runs_of_text():
+    def inked_width(heading):
+        svg = drawn(lambda view: view.diagram('<svg viewBox="0 0 1 1"/>', heading=heading))[2]
+        svg = re.sub(r"<text [^>]*>(Fish|Nothing).*", "", svg)
+        png = subprocess.run(["rsvg-convert"], input=svg.encode(), capture_output=True, check=True).stdout
+        return np.ptp((np.asarray(Image.open(io.BytesIO(png)).convert("L")) < 128).any(axis=0).nonzero()[0])
+
+    assert inked_width("Episodes\u00a0<b>10</b> and <b>more</b>") == pytest.approx(
+        inked_width("Episodes 10 and more"), abs=2
+    )
 
 
 def test_text_stays_text_in_the_picture_and_the_table():
-    def build(view):
-        view.plot("A &amp; B", x=UNIT, y=UNIT).labels("s", "ink")
-
     text = '=SUM(A1,"<b>")'
+
+    def build(view):
+        plot = view.plot("A &amp; B", x=UNIT, y=Axis(text, 0, 1, titled=False))
+        plot.labels("s", "ink")
+        plot.dots("s", "ink")
+
     scene, shot, svg = drawn(build, series={"s": label(0.5, 0.25, text)}, readouts={"r": number(-2)})
     assert {text, "A & B", Blank.title} <= set(words(parse(svg)))
     assert table.csv(scene, shot.frame).splitlines() == [
-        "\ufeffplot,series,x,y,text,value",
-        'A & B,s,0.5,0.25,"\'=SUM(A1,""<b>"")",',
-        "Readouts,r,,,,-2",
+        "\ufeffplot,series,x_axis,y_axis,x,y,value",
+        'A & B,s,,"\'=SUM(A1,""<b>"")",0.5,0.25,',
+        "Readouts,r,,,,,-2",
     ]
 
 

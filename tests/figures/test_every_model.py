@@ -30,10 +30,10 @@ def test_frames_fit_the_view_at_every_extreme(figure_id):
     markup = view.numbers(convert) + "".join(
         pane.content for pane in view.panes if isinstance(pane.content, str)
     )
-    states = frames.named_states(figure_id)
+    states, scene = frames.named_states(figure_id), view.scene(figure_id)
     for state in [*states, *model.extremes(states[0]), *model.extremes(states[-1])]:
         *_, frame = islice(frames.model(figure_id, **state).frames(), 2)
-        view.draw(frame)
+        scene.check(frame)
         words = frame.summary + re.sub("<[^>]*>", " ", slots.fill(markup, frame))
         assert not re.search(r"\b(nan|inf|None)\b|SLOT|\\[a-z]", words), state
         frames.assert_same_frame(service.decode(service.encode(frame)), frame)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import valuelab
 from valuelab import cli, figures
 from valuelab.kit import Frame, Model, Run, number, run, slots, spread, text
-from valuelab.kit.widgets import Widget
+from valuelab.kit.scene.widget import Widget
 
 
 @pytest.mark.parametrize(
@@ -90,9 +90,9 @@ def test_a_frame_that_does_not_fit_is_refused():
     with pytest.raises(ValueError, match="differ in length"):
         Frame("", series={"here": {"x": [1], "y": [1, 2]}})
     with pytest.raises(ValueError, match="Nothing in the view draws hear"):
-        figures.view_of("w2w").draw(Frame("", series={"hear": {}}))
+        figures.view_of("w2w").scene("w2w").check(Frame("", series={"hear": {}}))
     with pytest.raises(ValueError, match="lacks the columns y"):
-        figures.view_of("w2w").draw(Frame("", series={"here": {"x": [1]}}))
+        figures.view_of("w2w").scene("w2w").check(Frame("", series={"here": {"x": [1]}}))
 
 
 def test_slots_take_text_as_text():

@@ -41,7 +41,7 @@ def test_a_new_study_takes_over_dqn_runs_with_controls_of_its_own(tmp_path, epis
     assert (controls["checkpoint"].max, controls["seed"].default) == (2, 7)
     assert not view.model.presets
     frame = view.model(read_traces(view.model.traces, folder), variant="Slim", seed=8).frame()
-    view.draw(frame)
+    view.scene("dqn-runs").check(frame)
     assert frame.summary.startswith("Recorded, 1 seed, after 3,000 steps: “Slim”")
     assert frame.flags.get("catch", False) == episodes
     assert frames.readouts("dqn-runs")["seeds"] == 10

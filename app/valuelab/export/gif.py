@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from valuelab.export.draw.pen import Plain
 from valuelab.export.draw.slide import Look, Shot, Slides
 from valuelab.export.draw.sweep import GIF_WIDTH, Sweep
 from valuelab.export.picture import rasterise
 from valuelab.kit.model import Model
+from valuelab.kit.scene.panes import Scene
 
 UNSEEN = 255
 
@@ -38,7 +38,7 @@ def _indexed(pngs: list[bytes]) -> Iterator[Image.Image]:
         yield image
 
 
-def gif(scene: Plain, model: Model, sweep: Sweep, look: Look, report: Callable[[int, int], None]) -> bytes:
+def gif(scene: Scene, model: Model, sweep: Sweep, look: Look, report: Callable[[int, int], None]) -> bytes:
     """`report` hears how many of how many frames are computed."""
     shots: list[Shot] = []
     for value in sweep.values:

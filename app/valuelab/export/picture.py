@@ -1,6 +1,6 @@
 """Pictures of a figure, made on this computer with no browser.
 
-Scenes, frames and PNGs are cached, so that a second picture neither imports Panel nor repeats a simulation.
+Frames and PNGs are cached, so that a second picture doesn't repeat a simulation.
 """
 
 from __future__ import annotations
@@ -16,13 +16,13 @@ import resvg_py
 
 import valuelab_sims
 from valuelab import figures
-from valuelab.errors import BuildError
 from valuelab.export.draw import slide, table
-from valuelab.export.draw.pen import TYPEFACE, Plain, widths
+from valuelab.export.draw.pen import TYPEFACE, widths
 from valuelab.export.draw.slide import Look, Shot, Slides
 from valuelab.kit import service
 from valuelab.kit.frame import Frame
 from valuelab.kit.model import Model
+from valuelab.kit.scene.panes import Scene
 from valuelab.resources import TRACES, read_traces
 from valuelab.site.cache import cached, digest, digest_of
 
@@ -47,28 +47,9 @@ def _inputs(figure_id: str, traces: Path) -> str:
     return digest(figure_id, _ours(), digest_of(*map(Path, figures.__path__[1:])), *recordings.values())
 
 
-def scene(figure_id: str, traces: Path = TRACES) -> Plain:
+def scene(figure_id: str, traces: Path = TRACES) -> Scene:
     """How to draw a figure's frames."""
-
-    def read() -> bytes:
-        from valuelab.export.scene import scene_of  # this imports Panel, which takes seconds
-
-        return json.dumps(
-            scene_of(figure_id, figures.view_of(figure_id, traces=traces)), default=float
-        ).encode()
-
-    readers = [
-        (HERE / name).read_bytes() for name in ("scene.py", "glyphs.py", "draw/shapes.py", "draw/diagram.py")
-    ]
-    return json.loads(kept("scene", digest(_inputs(figure_id, traces), *readers), read))
-
-
-def drawable(figure_id: str, traces: Path = TRACES) -> Plain:
-    """A figure's scene, or a BuildError that says what in it can't be drawn."""
-    found = scene(figure_id, traces)
-    if found["refused"]:
-        raise BuildError(found["refused"])
-    return found
+    return figures.view_of(figure_id, traces=traces).scene(figure_id)
 
 
 def model_at(figure_id: str, state: Mapping[str, Any], traces: Path = TRACES) -> Model:
@@ -98,7 +79,7 @@ def svg(
 ) -> str:
     """A 16:9 vector picture. `controls` names the settings to print under its title."""
     shots = [shot(figure_id, state, traces)]
-    return Slides(drawable(figure_id, traces), shots, Look(theme, captions, controls)).svg()
+    return Slides(scene(figure_id, traces), shots, Look(theme, captions, controls)).svg()
 
 
 def png(figure_id: str, state: Mapping[str, Any], *, width: int = PNG_WIDTH, **options: Any) -> bytes:

@@ -6,9 +6,9 @@ import io
 import re
 from base64 import b64decode, b64encode
 
-from valuelab.export.draw.pen import Plain
 from valuelab.export.draw.slide import Look, Shot, Slides
 from valuelab.export.picture import kept
+from valuelab.kit.scene.panes import Scene
 from valuelab.site.cache import digest
 
 BARE = Look(captions=False, controls=(), readouts=False)
@@ -36,7 +36,7 @@ def _lightened(drawing: str) -> bytes:
     return re.sub(r"(?<=font/woff2;base64,)[^)]+", cut, drawing).encode()
 
 
-def poster_of(scene: Plain, shot: Shot) -> bytes:
-    """An SVG file. For a figure that can't be drawn, it holds the title and the summary instead."""
-    drawing = Slides(scene, [shot], Look() if scene["refused"] else BARE).svg()
+def poster_of(scene: Scene, shot: Shot) -> bytes:
+    """An SVG file."""
+    drawing = Slides(scene, [shot], BARE).svg()
     return kept("poster", digest(drawing), lambda: _lightened(drawing))

@@ -100,7 +100,7 @@ class Request:
     def _gif(self) -> bytes:
         from valuelab.export.gif import gif
 
-        scene = picture.drawable(self.id)
+        scene = picture.scene(self.id)
         movable = sweep.sweepable(scene, self.model, picture.shot(self.id, self.model.state).frame)
         if not movable or (self.swept and self.swept not in movable):
             others = ", ".join(movable) or "none"

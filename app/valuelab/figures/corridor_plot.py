@@ -41,8 +41,6 @@ def values(view: View, heading: str) -> Plot:
     switch = 1 - corridor.greedy(truth).mean()
     plot.line({"x": [switch, switch], "y": [BOTTOM, STRIP_TOP]}, "truth", width=1.25)
     plot.labels(label(1, POLICY_HEIGHT, "greedy"), "estimate", dx=6)
-    for name in ("best", "wrong"):
-        view.source(name, "angle")
     plot.dots("best", "estimate", size=10, marker="triangle", angle="angle")
     plot.dots("wrong", "danger", size=8, hollow=True, marker="triangle", angle="angle")
     plot.dots("tied", "muted", size=4)

@@ -1,114 +1,74 @@
-"""A plot in the house style: Bokeh, with marks fed by a frame's series and coloured by tone."""
+"""A plot in the house style: it records marks, fed by a frame's series and coloured by tone."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal
 
-from bokeh import models, plotting
+import numpy as np
 
+from valuelab.kit.keywords import styled
+from valuelab.kit.markup import heading_runs
 from valuelab.kit.model import named
-from valuelab.kit.theme import FONT, TONES, Tone
+from valuelab.kit.scene import marks
+from valuelab.kit.scene.axes import Axis
+from valuelab.kit.scene.marks import Column, Mark, Paint, Shades, Shading, Stroke
+from valuelab.kit.scene.panes import PlotPane
+from valuelab.kit.scene.tones import TONES, Tone
 
 if TYPE_CHECKING:
     from valuelab.kit.frame import Series
     from valuelab.kit.view import View
 
-DASHES = {"solid": [], "dashed": [6, 4], "dotted": [2, 3]}
+DASHES = {"solid": (), "dashed": (6, 4), "dotted": (2, 3)}
 Dash = Literal["solid", "dashed", "dotted"]
+Span = tuple[float, float]
 
 
-@dataclass(frozen=True)
-class Axis:
-    """An axis holds still from `start` to `end`, unless it names an `extent` that frames supply."""
-
-    label: str
-    start: float
-    end: float
-    log: bool = False
-    ticks: Sequence[float] | Mapping[float, str] | None = None  # () hides the axis
-    extent: str | None = None
-    whole: bool = False  # tick whole numbers only
-    grid: bool = True  # a y axis rules a line at each tick
+def paint(tone: Tone, opacity: float = 1) -> Paint:
+    named(TONES, tone, "tone")
+    return Paint(tone, opacity)
 
 
-class Plot:
+def stroke(tone: Tone, width: float, dash: Dash = "solid") -> Stroke:
+    """The truth is always dashed."""
+    pattern = named(DASHES, "dashed" if tone == "truth" else dash, "dash")
+    return Stroke(paint(tone).colour, width=width, dash=pattern)
+
+
+def data_of(series: str | Series) -> str | dict[str, tuple[Any, ...]]:
+    if isinstance(series, str):
+        return series
+    return {key: tuple(np.asarray(column).tolist()) for key, column in series.items()}
+
+
+class Layer:
     """Each mark takes the name of a series, or the columns themselves if they never change.
 
-    Further keywords go to Bokeh's glyph, and `figure` is there for anything else.
+    Further keywords go to Bokeh's glyph. The layer's `maps` say how its x's and its y's are placed.
     """
 
-    def __init__(self, view: View, heading: str, x: Axis, y: Axis) -> None:
-        self.view, self.heading = view, heading
-        self.clicks: dict[str, str] = {}  # "x" or "y" → the control that a click sets
-        self.figure: Any = plotting.figure(
-            x_range=models.Range1d(x.start, x.end),
-            y_range=models.Range1d(y.start, y.end),
-            x_axis_type="log" if x.log else "linear",
-            y_axis_type="log" if y.log else "linear",
-            name=f"plot:{len(view.plots)}",
-            tools=[],
-            toolbar_location=None,
-            context_menu=None,
-            sizing_mode="stretch_both",
-            background_fill_color=None,
-            border_fill_color=None,
-            outline_line_color=None,
-            min_border_top=12,
-            min_border_right=16,
+    def __init__(
+        self, plot: Plot, maps: tuple[Column, Column] = (Column(""), Column("")), **shared: Any
+    ) -> None:
+        self._plot, self._maps, self._shared = plot, maps, shared
+
+    def _mark(
+        self,
+        kind: type[Mark],
+        series: str | Series,
+        xs: list[str],
+        ys: list[str],
+        keywords: dict[str, Any],
+        **more: Any,
+    ) -> None:
+        across, up = (
+            tuple(replace(mapping, name=name) for name in names)
+            for mapping, names in zip(self._maps, (xs, ys), strict=True)
         )
-        self.figure.xgrid.visible = False
-        self.figure.ygrid.update(visible=y.grid, grid_line_color=self.colour("rule"), grid_line_alpha=0.6)
-        self._style(self.figure.xaxis[0], self.figure.x_range, x)
-        self._style(self.figure.yaxis[0], self.figure.y_range, y)
-        self.figure.yaxis.update(axis_line_color=None, major_tick_line_color=None, major_tick_out=0)
-
-    def _style(self, drawn: Any, extent: Any, axis: Axis) -> None:
-        muted = self.colour("muted")
-        drawn.update(
-            level="overlay",  # a canvas of its own, which new data don't repaint
-            axis_label=axis.label or None,
-            axis_label_standoff=4,
-            major_label_standoff=6,
-            axis_label_text_font_style="normal",
-            axis_line_color=muted,
-            major_tick_line_color=muted,
-            major_tick_in=0,
-            major_tick_out=4,
-            minor_tick_line_color=None,
-            major_label_policy=models.NoOverlap(min_distance=3),
+        self._plot.add(
+            styled(kind(data=data_of(series), across=across, up=up, **self._shared | more), keywords)
         )
-        for part, size in (("axis_label", "0.8rem"), ("major_label", "0.75rem")):
-            drawn.update(
-                **{f"{part}_text_font": FONT, f"{part}_text_font_size": size, f"{part}_text_color": muted}
-            )
-        if axis.ticks is None:
-            drawn.ticker.update(desired_num_ticks=5, **({"min_interval": 1} if axis.whole else {}))
-        else:
-            words = axis.ticks if isinstance(axis.ticks, Mapping) else {t: f"{t:,g}" for t in axis.ticks}
-            drawn.ticker = sorted(words)
-            drawn.major_label_overrides = {tick: text.replace("-", "−") for tick, text in words.items()}
-            drawn.visible = bool(words)
-        if axis.extent:
-            extent.name = f"extent:{axis.extent}"
-            self.view.ranges.append((axis.extent, extent))
-
-    def colour(self, tone: Tone) -> str:
-        return named(TONES, tone, "tone")[self.view.theme]
-
-    def _mark(self, glyph: str, series: str | Series, style: dict[str, Any], **columns: str) -> None:
-        if isinstance(series, str):
-            source = self.view.source(series, *columns.values())
-        else:
-            source = models.ColumnDataSource({key: list(column) for key, column in series.items()})
-        # Nothing is ever selected, so Bokeh needn't keep a second and third copy of each glyph up to date.
-        renderer = getattr(self.figure, glyph)(source=source, **columns, **style)
-        renderer.update(selection_glyph=None, nonselection_glyph=None, muted_glyph=None)
-
-    def _stroke(self, tone: Tone, width: float, dash: Dash) -> dict[str, Any]:
-        pattern = DASHES["dashed" if tone == "truth" else dash]
-        return {"line_color": self.colour(tone), "line_width": width, "line_dash": pattern}
 
     def line(
         self,
@@ -122,26 +82,21 @@ class Plot:
     ) -> None:
         """Columns x and y, broken at any NaN. The truth is always dashed."""
         self._mark(
-            "line", series, {**self._stroke(tone, width, dash), "line_join": "round", **style}, x="x", y=y
+            marks.Line, series, ["x"], [y], style, stroke=replace(stroke(tone, width, dash), join="round")
         )
 
     def segments(
         self, series: str | Series, tone: Tone, *, width: float = 2, dash: Dash = "solid", **style: Any
     ) -> None:
         """Columns x0, y0, x1 and y1."""
-        look = self._stroke(tone, width, dash)
-        look["line_dash"] = {"value": look["line_dash"]}  # a bare list would be read as one dash a segment
-        self._mark("segment", series, look | style, x0="x0", y0="y0", x1="x1", y1="y1")
-
-    def arrows(self, series: str, tone: Tone, *, width: float = 2) -> None:
-        """Columns x0, y0, x1 and y1, with the head at the second point."""
-        colour = self.colour(tone)
-        head = models.NormalHead(size=8, fill_color=colour, line_color=colour)
-        ends = {"x_start": "x0", "y_start": "y0", "x_end": "x1", "y_end": "y1"}
-        source = self.view.source(series, *ends.values())
-        self.figure.add_layout(
-            models.Arrow(end=head, source=source, line_color=colour, line_width=width, **ends)
+        self._mark(
+            marks.Segments, series, ["x0", "x1"], ["y0", "y1"], style, stroke=stroke(tone, width, dash)
         )
+
+    def arrows(self, series: str | Series, tone: Tone, *, width: float = 2) -> None:
+        """Columns x0, y0, x1 and y1, with the head at the second point."""
+        shaft = Stroke(paint(tone).colour, width=width)
+        self._mark(marks.Arrows, series, ["x0", "x1"], ["y0", "y1"], {}, stroke=shaft)
 
     def dots(
         self,
@@ -149,35 +104,26 @@ class Plot:
         tone: Tone,
         *,
         y: str = "y",
-        size: float = 8,
+        size: float | str = 8,
         hollow: bool = False,
         **style: Any,
     ) -> None:
         """Columns x and y."""
-        fill, edge = (None, self.colour(tone)) if hollow else (self.colour(tone), self.colour("paper"))
-        look = {"size": size, "fill_color": fill, "line_color": edge, "line_width": 1.5 if hollow else 1}
-        self._mark("scatter", series, look | style, x="x", y=y)
+        fill = paint(tone)
+        fill, edge = (Paint(), Stroke(tone, width=1.5)) if hollow else (fill, Stroke("paper"))
+        self._mark(marks.Dots, series, ["x"], [y], {"size": size, **style}, fill=fill, stroke=edge)
 
-    def bars(self, series: str | Series, tone: Tone, *, opacity: float = 0.85) -> None:
+    def bars(self, series: str | Series, tone: Tone, *, opacity: float = 0.85, **style: Any) -> None:
         """Columns left, right, bottom and top."""
-        look = {"fill_color": self.colour(tone), "fill_alpha": opacity, "line_color": None}
-        self._mark("quad", series, look, left="left", right="right", bottom="bottom", top="top")
+        self._mark(marks.Bars, series, ["left", "right"], ["bottom", "top"], style, fill=paint(tone, opacity))
 
-    def area(self, series: str | Series, tone: Tone, *, opacity: float = 0.15) -> None:
+    def area(self, series: str | Series, tone: Tone, *, opacity: float = 0.15, **style: Any) -> None:
         """The polygon whose corners are columns x and y."""
-        look = {"fill_color": self.colour(tone), "fill_alpha": opacity, "line_color": None}
-        self._mark("patch", series, look, x="x", y="y")
+        self._mark(marks.Area, series, ["x"], ["y"], style, fill=paint(tone, opacity))
 
-    def band(self, series: str | Series, tone: Tone, *, opacity: float = 0.15) -> None:
+    def band(self, series: str | Series, tone: Tone, *, opacity: float = 0.15, **style: Any) -> None:
         """Columns x, low and high."""
-        self._mark(
-            "varea",
-            series,
-            {"fill_color": self.colour(tone), "fill_alpha": opacity},
-            x="x",
-            y1="low",
-            y2="high",
-        )
+        self._mark(marks.Band, series, ["x"], ["low", "high"], style, fill=paint(tone, opacity))
 
     def labels(
         self,
@@ -196,42 +142,105 @@ class Plot:
 
         A `backed` label fades whatever lies under it.
         """
-        if backed:
-            style |= {
-                "background_fill_color": self.colour("paper"),
-                "background_fill_alpha": 0.85,
-                "padding": 1,
-            }
-        look = {
-            "anchor": anchor,
-            "x_offset": dx,
-            "y_offset": dy,
-            "text_color": self.colour(tone),
-            "text_font": {"value": FONT},
-            "text_font_size": {"value": "0.7rem" if small else "0.8rem"},
-            "text_font_style": "bold" if bold else "normal",
-        }
-        self._mark("text", series, look | style, x="x", y="y", text="text")
+        self._mark(
+            marks.Labels,
+            series,
+            ["x"],
+            ["y"],
+            {"anchor": anchor, "x_offset": dx, "y_offset": dy, **style},
+            guide=True,
+            fill=paint(tone),
+            size=0.7 if small else 0.8,
+            style="bold" if bold else "normal",
+            backing=Paint("paper", 0.85) if backed else Paint(),
+        )
+
+
+class Plot(Layer):
+    """A pair of axes and the marks on them. `figure` is there for whatever the marks can't do."""
+
+    def __init__(
+        self, view: View, heading: str, x: Axis, y: Axis, share: float, when: str | None, aspect: float | None
+    ) -> None:
+        super().__init__(self)
+        if aspect is not None and (aspect <= 0 or any(a.extent or a.log or a.compress for a in (x, y))):
+            raise ValueError("A plot's aspect is a number above 0, and needs plain axes that hold still.")
+        self.view, self._index, self._touched = view, len(view.plots), False
+        self.pane = PlotPane(
+            heading=heading_runs(heading), share=share, when=when, x=x, y=y, marks=(), aspect=aspect
+        )
+
+    def add(self, mark: Mark) -> None:
+        self.pane = replace(self.pane, marks=(*self.pane.marks, mark))
+        if self._touched:  # the view's own Bokeh code may go on to look for this mark
+            self.view.live.figure(self._index, self.pane)
+
+    @property
+    def figure(self) -> Any:
+        """The Bokeh plot. What is done to it shows live, and is left out of pictures."""
+        self._touched = True
+        return self.view.live.figure(self._index, self.pane, customised=True)
+
+    @property
+    def clicks(self) -> dict[str, str]:
+        return dict(self.pane.clicks)
+
+    def colour(self, tone: Tone) -> str:
+        """A tone as Bokeh takes it."""
+        return named(TONES, tone, "tone")[self.view.theme]
+
+    @property
+    def guides(self) -> Layer:
+        """For marks that help the eye and hold no data, such as a highlight. Tables leave them out."""
+        return Layer(self, guide=True)
+
+    def pinned(self, *, x: Span | None = None, y: Span | None = None) -> Layer:
+        """For marks that are drawn no further out than these values, whatever their series hold."""
+        across, up = (Column("", *[tuple(sorted(map(float, ends or ())))] * 2) for ends in (x, y))
+        return Layer(self, (across, up))
+
+    def strip(self, y: Axis, *, at: Span) -> Layer:
+        """For marks with a y axis of their own, which isn't drawn. It runs between two values of the plot's."""
+        if y.log or y.compress or y.extent:
+            raise ValueError(f"The strip {y.label!r} needs a plain axis that holds still.")
+        values, places = zip(*sorted(zip((y.start, y.end), map(float, at), strict=True)), strict=True)
+        return Layer(self, (Column(""), Column("", values, places)), y_axis=y)
 
     def rule(self, *, x: float | None = None, y: float | None = None, tone: Tone = "muted") -> None:
         """A fixed line right across the plot, at one x or one y."""
-        where = {"location": y, "dimension": "width"} if x is None else {"location": x, "dimension": "height"}
-        self.figure.add_layout(models.Span(level="underlay", **where, **self._stroke(tone, 1, "solid")))
+        self.add(marks.Rule(data={}, x=x, y=y, stroke=stroke(tone, 1), under=True, guide=True))
 
     def image(
         self, name: str, tone: Tone, *, low: float, high: float, box: tuple[float, float, float, float]
     ) -> None:
         """A frame's image over (x, y, width, height), clear at `low` and solid at `high`."""
-        source = self.view.images.setdefault(
-            name, models.ColumnDataSource({"image": []}, name=f"image:{name}")
-        )
-        shades = [f"{self.colour(tone)}{opacity:02x}" for opacity in range(0, 256, 5)]
-        mapper = models.LinearColorMapper(palette=shades, low=low, high=high, nan_color="#00000000")
-        x, y, width, height = box
-        self.figure.image(image="image", source=source, x=x, y=y, dw=width, dh=height, color_mapper=mapper)
+        paint(tone)
+        self.heatmap(name, Shades("", low, high, tone), box=box, bar=False)
+
+    def heatmap(
+        self,
+        name: str,
+        shades: Shades,
+        *,
+        box: tuple[float, float, float, float] | None = None,
+        bar: bool = True,
+    ) -> None:
+        """A frame's image on a colour scale, over (x, y, width, height) or else the whole of the axes."""
+        x, y = self.pane.x, self.pane.y
+        if x.compress or y.compress:
+            raise ValueError("An image's cells are evenly spaced, so it can't lie on a compressed axis.")
+        left, bottom = min(x.start, x.end), min(y.start, y.end)
+        box = box or (left, bottom, abs(x.end - x.start), abs(y.end - y.start))
+        self.add(marks.Image(data={}, image=name, box=box, fill=Shading(Column("value"), shades)))
+        if bar:
+            self.colour_bar(shades)
+
+    def colour_bar(self, shades: Shades) -> None:
+        """Show a colour scale beside the plot."""
+        self.pane = replace(self.pane, colour_bar=shades)
 
     def click(self, *, x: str | None = None, y: str | None = None) -> None:
         """Let a click set the named controls to the nearest step. Their sliders do the same from a keyboard."""
-        self.clicks = {
-            axis: self.view.model.controls()[name].name for axis, name in (("x", x), ("y", y)) if name
-        }
+        controls = self.view.model.controls()
+        clicks = {axis: named(controls, name, "control").name for axis, name in (("x", x), ("y", y)) if name}
+        self.pane = replace(self.pane, clicks=clicks)

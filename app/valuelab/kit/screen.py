@@ -15,6 +15,7 @@ from valuelab import figures
 from valuelab.kit import slots, theme
 from valuelab.kit.controls import Value
 from valuelab.kit.frame import Frame
+from valuelab.kit.panel import widgets
 from valuelab.kit.plot import Plot
 from valuelab.kit.view import Pane
 from valuelab.resources import STATIC
@@ -32,6 +33,7 @@ class Screen:
         self.figure, self.model = figure, figure.model
         shade: theme.Theme = "dark" if pn.config.theme == "dark" else "light"
         self.view = figures.view_of(figure.id, shade)
+        self.scene = self.view.scene(figure.id)
         self._templates: list[tuple[Any, str]] = []
         self._conditional: list[tuple[Any, str]] = []
         self._widgets: dict[str, tuple[Any, Any]] = {}
@@ -90,9 +92,10 @@ class Screen:
 
     def _pane(self, pane: Pane) -> Any:
         if isinstance(plot := pane.content, Plot):
+            figure = self.view.live.figure(self.view.plots.index(plot), plot.pane)
             if plot.clicks:
-                plot.figure.on_event("tap", partial(self._click, plot))
-            items = [pn.pane.Bokeh(plot.figure, sizing_mode="stretch_both")]
+                figure.on_event("tap", partial(self._click, plot))
+            items = [pn.pane.Bokeh(figure, sizing_mode="stretch_both")]
         else:
             items = [self._slotted(f'<div class="vl-diagram" style="height:320px">{plot}</div>')]
         if pane.heading:
@@ -118,7 +121,7 @@ class Screen:
 
     def _control(self, name: str) -> Any:
         shown = self.view.widgets[name]
-        widget, caption = shown.build(), self._html("")
+        widget, caption = widgets.build(shown), self._html("")
         caption.param.update(margin=0, visible=shown.control.kind != "boolean")
 
         def moved(event: Any) -> None:
@@ -131,9 +134,8 @@ class Screen:
 
     def _click(self, plot: Plot, event: Any) -> None:
         controls = self.model.controls()
-        self.figure.set(
-            {name: controls[name].nearest(getattr(event, axis)) for axis, name in plot.clicks.items()}
-        )
+        at = {axis: float(getattr(plot.pane, axis).expanded(getattr(event, axis))) for axis in plot.clicks}
+        self.figure.set({name: controls[name].nearest(at[axis]) for axis, name in plot.clicks.items()})
 
     def _toggle_play(self, event: Any) -> None:
         player = self.model.player
@@ -200,7 +202,8 @@ class Screen:
     def _draw(self, frame: Frame) -> None:
         if frame.progress == 1:
             self._latest = None
-        self.view.draw(frame)
+        self.scene.check(frame)
+        self.view.live.draw(frame)
         for pane, markup in self._templates:
             pane.object = slots.fill(markup, frame)
         for item, flag in self._conditional:

@@ -3,20 +3,29 @@
 from __future__ import annotations
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
-
-from bokeh.models import ColumnDataSource
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from valuelab.kit import slots
-from valuelab.kit.frame import Frame
+from valuelab.kit.graph_plot import GraphPlot
+from valuelab.kit.grid_plot import GridPlot
+from valuelab.kit.markup import diagram_pane, heading_runs
 from valuelab.kit.model import Model, named
-from valuelab.kit.plot import Axis, Plot
-from valuelab.kit.theme import Theme, Tone
-from valuelab.kit.widgets import Widget
+from valuelab.kit.plot import Plot
+from valuelab.kit.scene.axes import Axis
+from valuelab.kit.scene.marks import Shades
+from valuelab.kit.scene.panes import Scene
+from valuelab.kit.scene.tones import Theme, Tone
+from valuelab.kit.scene.widget import Widget
 
-__all__ = ["Axis", "Plot", "View"]
+if TYPE_CHECKING:
+    from valuelab.kit.panel.plots import LivePlots
+
+__all__ = ["Axis", "GraphPlot", "GridPlot", "Plot", "Shades", "Tone", "View"]
+
+AnyPlot = TypeVar("AnyPlot", bound=Plot)
 
 
 @dataclass(frozen=True)
@@ -39,15 +48,46 @@ class View:
         self.readouts: list[tuple[str, str, Tone]] = []
         self.widgets = {name: Widget.of(control) for name, control in model.controls().items()}
         self.in_view: list[str] = []
-        self.sources: dict[str, Any] = {}
-        self.images: dict[str, Any] = {}
-        self.ranges: list[tuple[str, Any]] = []
+        self._extra_series: dict[str, tuple[str, ...]] = {}
 
-    def plot(self, heading: str, *, x: Axis, y: Axis, share: float = 1, when: str | None = None) -> Plot:
-        """Add a plot to the stage. Its heading is HTML, so `<span class="target">` gives words a tone."""
-        plot = Plot(self, heading, x, y)
-        self.panes.append(Pane(plot, share, when, heading))
+    def _stage(self, plot: AnyPlot, heading: str) -> AnyPlot:
+        self.panes.append(Pane(plot, plot.pane.share, plot.pane.when, heading))
         return plot
+
+    def plot(
+        self,
+        heading: str,
+        *,
+        x: Axis,
+        y: Axis,
+        share: float = 1,
+        when: str | None = None,
+        aspect: float | None = None,
+    ) -> Plot:
+        """Add a plot to the stage. Its heading is HTML, so `<span class="target">` gives words a tone.
+
+        With an `aspect`, a unit of y is always that many times as long as a unit of x.
+        """
+        return self._stage(Plot(self, heading, x, y, share, when, aspect), heading)
+
+    def grid(
+        self, heading: str, *, rows: int, columns: int, share: float = 1, when: str | None = None
+    ) -> GridPlot:
+        """Add a plot of square cells."""
+        return self._stage(GridPlot(self, heading, rows, columns, share, when), heading)
+
+    def graph(
+        self,
+        heading: str,
+        *,
+        nodes: Mapping[str, tuple[float, float]],
+        edges: Sequence[tuple[str, str]],
+        radius: float = 0.25,
+        share: float = 1,
+        when: str | None = None,
+    ) -> GraphPlot:
+        """Add a plot of named nodes, each at an (x, y), and of edges from one name to another."""
+        return self._stage(GraphPlot(self, heading, nodes, edges, radius, share, when), heading)
 
     def diagram(self, svg: str, *, heading: str = "", share: float = 1, when: str | None = None) -> None:
         """Add an SVG drawing with slots (see `drawing`) to the stage. It needs a viewBox and an aria-label."""
@@ -88,25 +128,34 @@ class View:
         )
         return f'<div class="vl-equation">{equations}</div><dl class="vl-readouts">{readouts}</dl>'
 
-    def source(self, series: str, *columns: str) -> Any:
-        """The Bokeh data source that a series feeds, for a mark that reads these columns."""
-        source = self.sources.setdefault(series, ColumnDataSource(name=f"series:{series}"))
-        source.data = {**source.data, **{column: [] for column in columns}}
-        return source
+    def scene(self, figure_id: str) -> Scene:
+        """The record of all this, from which both Bokeh's plots and the pictures are made."""
+        return Scene(
+            id=figure_id,
+            title=self.model.title,
+            chaotic=self.model.chaotic,
+            widgets=tuple(self.widgets[name] for name in (*self.in_view, *self.behind_more)),
+            in_view=tuple(self.in_view),
+            readouts=tuple(self.readouts),
+            panes=tuple(
+                pane.content.pane
+                if isinstance(pane.content, Plot)
+                else diagram_pane(
+                    pane.content, heading=heading_runs(pane.heading), share=pane.share, when=pane.when
+                )
+                for pane in self.panes
+            ),
+            extra_series=dict(self._extra_series),
+        )
 
-    def draw(self, frame: Frame) -> None:
-        """Put a frame's data into the plots, and refuse a frame that doesn't fit them."""
-        if unused := (frame.series.keys() - self.sources.keys()) | (frame.images.keys() - self.images.keys()):
-            idle = sorted({*self.sources, *self.images} - {*frame.series, *frame.images})
-            hint = f" It draws {', '.join(idle)}, which this frame lacks." if idle else ""
-            raise ValueError(f"Nothing in the view draws {', '.join(sorted(unused))}.{hint}")
-        for name, source in self.sources.items():
-            columns = frame.columns(name) if name in frame.series else {key: [] for key in source.data}
-            if missing := source.data.keys() - columns.keys():
-                raise ValueError(f"Series {name!r} lacks the columns {', '.join(sorted(missing))}.")
-            source.data = {key: columns[key] for key in source.data}
-        for name, source in self.images.items():
-            source.data = {"image": [frame.images[name]] if name in frame.images else []}
-        for name, extent in self.ranges:
-            start, end = frame.extents[name]
-            extent.update(start=start, end=end)
+    @cached_property
+    def live(self) -> LivePlots:
+        """This view's Bokeh models. Nothing imports Bokeh, which takes a second, until they are asked for."""
+        from valuelab.kit.panel.plots import LivePlots
+
+        return LivePlots(self.theme)
+
+    def source(self, series: str, *columns: str) -> Any:
+        """The Bokeh data source that a series feeds, for a glyph on `plot.figure` that reads these columns."""
+        self._extra_series[series] = (*self._extra_series.get(series, ()), *columns)
+        return self.live.source(series, *columns)

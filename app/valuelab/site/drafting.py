@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +13,11 @@ from bokeh.document import Document
 
 from valuelab import figures
 from valuelab.errors import BuildError
-from valuelab.kit import service, slots, theme, widgets
+from valuelab.kit import service, slots, theme
 from valuelab.kit.frame import Frame
+from valuelab.kit.panel import widgets
+from valuelab.kit.scene.encoding import encode
+from valuelab.kit.scene.panes import Scene
 from valuelab.kit.view import View
 from valuelab.site import maths, templates
 from valuelab.site.assets import squeeze
@@ -23,10 +26,10 @@ from valuelab.site.assets import squeeze
 def _document(figure_id: str, view: View) -> Any:
     """The plots and widgets as Bokeh's JSON, with no data. The page finds its way about by their names."""
     document = Document()
-    for plot in view.plots:
-        document.add_root(plot.figure)
+    for figure in view.live.figures(view.scene(figure_id)):
+        document.add_root(figure)
     for name, widget in view.widgets.items():
-        root = widget.build().get_root(Document())
+        root = widgets.build(widget).get_root(Document())
         root.update(name=f"control:{name}", stylesheets=[widgets.STYLESHEET])  # Panel's are on its CDN
         document.add_root(root)
     if foreign := {type(m).__name__ for m in document.models if not type(m).__module__.startswith("bokeh.")}:
@@ -41,6 +44,14 @@ def _document(figure_id: str, view: View) -> Any:
         json.dumps(written),
     )
     return json.loads(text)
+
+
+def _plots(scene: Scene) -> Any:
+    """Each plot's axes, and what its marks read. A fixed mark's columns are in the document, as fixed:PLOT:MARK."""
+    return [
+        encode(replace(plot, marks=tuple(replace(mark, data=mark.series or "") for mark in plot.marks)))
+        for plot in scene.plots
+    ]
 
 
 def _spec(figure_id: str, view: View) -> dict[str, Any]:
@@ -72,7 +83,7 @@ def _entry(figure_id: str, view: View, frame: Frame) -> dict[str, Any]:
 def _card(figure_id: str, view: View, frame: Frame, numbers: str) -> dict[str, Any]:
     parts = {"id": figure_id, "view": view, "model": view.model, "summary": frame.summary, "numbers": numbers}
     try:
-        view.draw(frame)
+        view.scene(figure_id).check(frame)
         markup = [
             slots.fill(templates.render("figure.html", **parts, alone=each), frame) for each in (False, True)
         ]
@@ -99,7 +110,12 @@ def draft(folder: Path, frames: Mapping[str, str], traces: Path) -> None:
     )
     for figure_id, view in views.items():
         sent = frames[figure_id]
-        contents = {"document": _document(figure_id, view), "tones": theme.TONE_OF, "frame": json.loads(sent)}
+        contents = {
+            "document": _document(figure_id, view),
+            "plots": _plots(view.scene(figure_id)),
+            "tones": theme.TONE_OF,
+            "frame": json.loads(sent),
+        }
         (folder / f"{figure_id}.gz").write_bytes(squeeze(json.dumps(contents).encode()))
         card = _card(figure_id, view, service.decode(sent), view.numbers(lambda tex: equations[tex, False]))
         (folder / f"{figure_id}.json").write_text(json.dumps(card))

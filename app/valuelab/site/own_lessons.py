@@ -133,6 +133,6 @@ def try_figures(lessons: Path, traces: Path) -> None:
             for state in model.extremes(model.defaults()):
                 next(model(recordings, **state).frames())
         with _blaming(home, f"figures/{folder.name}/view.py"):
-            view = figures.view_of(figure_id, traces=traces)
+            scene = figures.view_of(figure_id, traces=traces).scene(figure_id)
             for frame in frames:
-                view.draw(frame)
+                scene.check(frame)

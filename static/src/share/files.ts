@@ -27,10 +27,10 @@ export function picturePanel(sharing: Sharing): Child[] {
     alt.value = sharing.still?.alt ?? alt.value;
   });
   const saving = saver(sharing, actions);
-  const sharp = async () => png((await sharing.drawn()).svg, ...PNG_SIZE);
+  const sharp = async () => png((await sharing.ready()).svg, ...PNG_SIZE);
   const buttons = row(
     saving("Save PNG", "png", sharp, true),
-    saving("Save SVG", "svg", async () => (await sharing.drawn()).svg),
+    saving("Save SVG", "svg", async () => (await sharing.ready()).svg),
   );
   if (navigator.clipboard?.write) {
     const action = async () => {
@@ -77,7 +77,7 @@ export function animationPanel(sharing: Sharing): Child[] {
   const cancel = button("Cancel", () => work.abort());
   const progress = Object.assign(row(bar, cancel), { hidden: true });
   const animate = async () => {
-    await sharing.drawn();
+    await sharing.ready();
     if (!control.length) throw new Error("This figure has no control to sweep.");
     const bad = !range.hidden && ends.find((end) => !end.reportValidity());
     if (bad) throw new Error(`A sweep’s ends must be numbers from ${bad.min} to ${bad.max}.`);

@@ -42,7 +42,7 @@ export class Preview {
       Object.assign(this.#picture, { src: svgUrl(still.svg), alt: `Preview: ${still.alt}`, hidden: false });
     this.#frames.hidden = !framed;
     const waiting = !still && this.#picture.hidden ? "Drawing the preview…" : "";
-    write(this.#words, framed ? "" : (failure ?? still?.refused ?? waiting));
+    write(this.#words, framed ? "" : (failure ?? waiting));
     this.#note.hidden = !this.#words.textContent;
     this.#retry.hidden = !failure;
     if (!framed || link === this.#link) return;

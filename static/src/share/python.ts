@@ -6,8 +6,6 @@ import type { Packed, State, Status } from "../protocol";
 import type { Look } from "./links";
 
 export interface Still {
-  /** Why the figure has no picture, if it has none. */
-  refused: string | null;
   chaotic: boolean;
   svg: string;
   alt: string;

@@ -72,13 +72,6 @@ export class Sharing {
     return coming.catch((error) => (coming === this.#coming ? Promise.reject(error) : this.ready()));
   }
 
-  /** As `ready`, for what needs the figure to be drawable. */
-  async drawn(): Promise<Still> {
-    const still = await this.ready();
-    if (still.refused) throw new Error(still.refused);
-    return still;
-  }
-
   close(): void {
     this.#asking.abort();
     this.#closing.abort();

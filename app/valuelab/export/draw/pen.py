@@ -8,11 +8,10 @@ from binascii import b2a_base64
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
-from valuelab.kit.theme import TONE_OF, TONES, Theme
-
-Plain: TypeAlias = dict[str, Any]  # a scene, or a part of one
+from valuelab.kit.scene.labels import Box
+from valuelab.kit.scene.tones import TONES, Theme
 
 TYPEFACE = Path(__file__).parent / "typeface"
 FAMILY = "Inter, Arial, Helvetica, sans-serif"
@@ -25,26 +24,8 @@ THEMES: dict[str, tuple[Theme, float, float, float]] = {
 }
 
 
-class Box(NamedTuple):
-    left: float
-    top: float
-    right: float
-    bottom: float
-
-    @property
-    def width(self) -> float:
-        return self.right - self.left
-
-    @property
-    def height(self) -> float:
-        return self.bottom - self.top
-
-    def grown(self, by: float) -> Box:
-        return Box(self.left - by, self.top - by, self.right + by, self.bottom + by)
-
-
 class Words(NamedTuple):
-    """A run of text in one style. The colour is a tone, or a colour as the light theme has it."""
+    """A run of text in one style. The colour is a tone, or a CSS colour."""
 
     text: str
     colour: str = "ink"
@@ -106,7 +87,7 @@ class Pen:
             self.tones["muted"] = self.tones["truth"]
 
     def colour(self, colour: str | None) -> str:
-        return "none" if colour is None else self.tones.get(TONE_OF.get(colour, colour), colour)
+        return "none" if colour is None else self.tones.get(colour, colour)
 
     def text(self, runs: Sequence[Words], x: float, y: float, size: float, **attributes: Any) -> str:
         """One line of text, with its baseline at y."""

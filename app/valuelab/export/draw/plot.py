@@ -2,40 +2,78 @@
 
 from __future__ import annotations
 
-from valuelab.export.draw.marks import Marks
-from valuelab.export.draw.pen import Box, Pen, Plain, Words, element, measure, rectangle, short
+import numpy as np
+
+from valuelab.export.draw.labels import labels
+from valuelab.export.draw.marks import Marks, shaded
+from valuelab.export.draw.pen import Pen, Words, element, measure, rectangle, short
 from valuelab.export.draw.scales import Scale
-from valuelab.kit.frame import Frame
+from valuelab.kit import Frame
+from valuelab.kit.scene.labels import Box
+from valuelab.kit.scene.marks import STEPS, Labels, Shades
+from valuelab.kit.scene.panes import PlotPane
+from valuelab.kit.scene.ticks import Tick
 
 TICK_SIZE, LABEL_SIZE = 11.6, 12.4
+BAR, BAR_GAP = 10, 8  # a colour bar's width, and its distance from the axes
 
 
 def _fitted(words: str, size: float, room: float) -> float:
     return min(size, room / (measure([Words(words)], 1) or 1))
 
 
-def plot(pen: Pen, pane: Plain, frame: Frame, room: Box, name: str) -> str:
+def _widest(ticks: list[Tick], size: float) -> float:
+    return max((measure([Words(words)], size) + 7 for _, words in ticks), default=0)
+
+
+def _upright(pen: Pen, words: str, x: float, box: Box) -> str:
+    """An axis's title, turned to read upwards beside this box."""
+    size = _fitted(words, LABEL_SIZE * pen.type, box.height + TICK_SIZE * pen.type)
+    turned = f"translate({short(x)} {short((box.top + box.bottom) / 2)}) rotate(-90)"
+    return words and pen.text([Words(words, "muted")], 0, 0, size, text_anchor="middle", transform=turned)
+
+
+def _bar_width(pen: Pen, shades: Shades) -> float:
+    title = bool(shades.label) * 1.4 * LABEL_SIZE * pen.type
+    return BAR_GAP + BAR + _widest(shades.ticks, TICK_SIZE * pen.type) + title
+
+
+def _colour_bar(pen: Pen, shades: Shades, box: Box) -> str:
+    """To the right of a plot's axes, and as tall as they are."""
+    bar, small = box._replace(left=box.right + BAR_GAP, right=box.right + BAR_GAP + BAR), TICK_SIZE * pen.type
+    edges = np.linspace(bar.bottom, bar.top, STEPS + 1)
+    parts = [
+        shaded(pen, shades, np.arange(STEPS)[:, None], (bar.left, bar.right), edges),
+        rectangle(bar, fill="none", stroke=pen.colour("rule")),
+        _upright(pen, shades.label, box.right + _bar_width(pen, shades) - 0.3 * small, box),
+    ]
+    for value, words in shades.ticks:
+        y = bar.bottom - bar.height * (value - shades.low) / (shades.high - shades.low)
+        parts.append(pen.text([Words(words, "muted")], bar.right + 4, y + 0.35 * small, small))
+    return "".join(parts)
+
+
+def _of_shape(box: Box, ratio: float) -> Box:
+    """The largest box in the middle of this one that is `ratio` times as tall as it is wide."""
+    dx, dy = max(box.width - box.height / ratio, 0) / 2, max(box.height - box.width * ratio, 0) / 2
+    return Box(box.left + dx, box.top + dy, box.right - dx, box.bottom - dy)
+
+
+def plot(pen: Pen, pane: PlotPane, frame: Frame, room: Box, name: str) -> str:
     """Draw a plot in this room. Its name must be unique in the picture."""
-    x, y = Scale(pane["x"], frame), Scale(pane["y"], frame)
+    x, y = Scale(pane.x, frame), Scale(pane.y, frame)
     small, large = TICK_SIZE * pen.type, LABEL_SIZE * pen.type
-    across, up = (scale.ticks() if scale.axis["visible"] else [] for scale in (x, y))
-    x_label, y_label = (scale.axis["label"] if scale.axis["visible"] else "" for scale in (x, y))
-    widest = max((measure([Words(words)], small) + 7 for _, words in up), default=0)
-    box = Box(
-        room.left + widest + bool(y_label) * (large + 8),
-        room.top + 0.6 * small,
-        room.right - (0.7 * small if across else 0),
-        room.bottom - bool(across) * (small + 8) - bool(x_label) * (large + 7),
-    )
+    across, up, x_label = x.ticks, y.ticks, pane.x.title
+    left = _widest(up, small) + bool(pane.y.title) * (large + 8)
+    right = _bar_width(pen, pane.colour_bar) if pane.colour_bar else 0.7 * small * bool(across)
+    below = bool(across) * (small + 8) + bool(x_label) * (large + 7)
+    box = Box(room.left + left, room.top + 0.6 * small, room.right - right, room.bottom - below)
+    if pane.aspect:
+        box = _of_shape(box, pane.aspect * y.span / x.span)
     x.pixels, y.pixels = (box.left, box.right), (box.bottom, box.top)
     muted, thin = pen.colour("muted"), 0.9 * pen.lines
 
-    grid = [
-        f"M{short(box.left)},{short(y(at)[0])}H{short(box.right)}" for at, _ in y.ticks() if y.axis["grid"]
-    ]
-    grid += [
-        f"M{short(x(at)[0])},{short(box.top)}V{short(box.bottom)}" for at, _ in x.ticks() if x.axis["grid"]
-    ]
+    grid = [f"M{short(box.left)},{short(y(at)[0])}H{short(box.right)}" for at, _ in up if pane.y.grid]
     parts = (
         [element("path", d="".join(grid), stroke=pen.colour("rule"), stroke_opacity=0.7, stroke_width=thin)]
         if grid
@@ -43,9 +81,12 @@ def plot(pen: Pen, pane: Plain, frame: Frame, room: Box, name: str) -> str:
     )
     marks = Marks(pen, frame, x, y, box)
     parts.append(element("clipPath", rectangle(box), id=name))
-    parts.append(element("g", "".join(map(marks.draw, pane["marks"])), clip_path=f"url(#{name})"))
+    ordered = sorted(pane.marks, key=lambda mark: mark.level)
+    drawn = "".join(marks.draw(mark) for mark in ordered if not isinstance(mark, Labels))
+    drawn += labels(marks, [mark for mark in ordered if isinstance(mark, Labels)])
+    parts.append(element("g", drawn, clip_path=f"url(#{name})"))
 
-    if x.axis["visible"]:
+    if pane.x.visible:
         ticks = "".join(f"M{short(x(at)[0])},{short(box.bottom)}v4" for at, _ in across)
         axis = f"M{short(box.left)},{short(box.bottom)}H{short(box.right)}{ticks}"
         parts.append(element("path", d=axis, fill="none", stroke=muted, stroke_width=thin))
@@ -65,12 +106,15 @@ def plot(pen: Pen, pane: Plain, frame: Frame, room: Box, name: str) -> str:
         size = _fitted(x_label, large, room.width)
         middle = min((box.left + box.right) / 2, room.right - measure([Words(x_label)], size) / 2)
         parts.append(
-            pen.text([Words(x_label, "muted")], middle, room.bottom - 0.2 * large, size, text_anchor="middle")
+            pen.text(
+                [Words(x_label, "muted")],
+                middle,
+                box.bottom + below - 0.2 * large,
+                size,
+                text_anchor="middle",
+            )
         )
-    if y_label:
-        size = _fitted(y_label, large, box.height + small)
-        turned = (
-            f"translate({short(room.left + 0.8 * large)} {short((box.top + box.bottom) / 2)}) rotate(-90)"
-        )
-        parts.append(pen.text([Words(y_label, "muted")], 0, 0, size, text_anchor="middle", transform=turned))
+    parts.append(_upright(pen, pane.y.title, box.left - left + 0.8 * large, box))
+    if pane.colour_bar:
+        parts.append(_colour_bar(pen, pane.colour_bar, box))
     return "".join(parts)

@@ -13,17 +13,18 @@ from typing import Any
 
 from valuelab import figures
 from valuelab.export.draw import slide, sweep, table
-from valuelab.export.draw.pen import Plain
 from valuelab.export.draw.slide import Look, Shot, Slides
 from valuelab.kit.model import Model
+from valuelab.kit.scene.encoding import decode
+from valuelab.kit.scene.panes import Scene
 from valuelab.kit.service import recordings
 
 _model_of = cache(figures.model_of)
 
 
-def _scene(figure_id: str) -> Plain:
+def _scene(figure_id: str) -> Scene:
     """The build leaves the scenes beside this file."""
-    return json.loads((Path(__file__).parent / "scenes" / f"{figure_id}.json").read_bytes())
+    return decode(json.loads((Path(__file__).parent / "scenes" / f"{figure_id}.json").read_bytes()))
 
 
 def _model(figure_id: str, state: dict[str, Any]) -> Model:
@@ -44,8 +45,7 @@ def still(figure_id: str, state: str, given: str) -> Generator[str, None, str]:
     shot = yield from _shot(model, 0, 1)
     return json.dumps(
         {
-            "refused": scene["refused"],
-            "chaotic": scene["chaotic"],
+            "chaotic": scene.chaotic,
             "svg": Slides(scene, [shot], Look(**look)).svg(),
             "alt": slide.alt(scene, shot),
             "csv": table.csv(scene, shot.frame),

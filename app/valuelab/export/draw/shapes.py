@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from valuelab.export.draw.pen import Box, short
+from valuelab.export.draw.pen import short
+from valuelab.kit.scene.labels import Box
 
 if TYPE_CHECKING:
     from valuelab_sims.arrays import Floats
 
 _ROOT3 = math.sqrt(3)
 _TRIANGLE = [(-1.0, _ROOT3 / 3), (1.0, _ROOT3 / 3), (0.0, -2 * _ROOT3 / 3)]
+EQUILATERAL = [(0.0, -1.0), (_ROOT3 / 2, 0.5), (-_ROOT3 / 2, 0.5)]
 # Outlines of radius 1, in Bokeh's proportions. One of two points is a stroke.
 MARKERS: dict[str, list[list[tuple[float, float]]]] = {
     "circle": [],
@@ -29,6 +31,14 @@ MARKERS: dict[str, list[list[tuple[float, float]]]] = {
 
 def _through(points: Floats) -> str:
     return "M" + " ".join(f"{short(x)},{short(y)}" for x, y in points.tolist())
+
+
+def sector(x: float, y: float, radius: float, start: float, end: float) -> str:
+    """The part of a disc from one angle anticlockwise to another."""
+    first, last = (
+        f"{short(x + radius * math.cos(a))},{short(y - radius * math.sin(a))}" for a in (start, end)
+    )
+    return f"M{short(x)},{short(y)}L{first}A{short(radius)} {short(radius)} 0 {int(end - start > math.pi)} 0 {last}Z"
 
 
 def outline(corners: list[tuple[float, float]], x: float, y: float, radius: float, angle: float) -> str:

@@ -10,9 +10,7 @@ from valuelab.export.draw.diagram import diagram
 from valuelab.export.draw.pen import (
     BOLD,
     FAMILY,
-    Box,
     Pen,
-    Plain,
     Words,
     element,
     escape,
@@ -24,6 +22,8 @@ from valuelab.export.draw.pen import (
 from valuelab.export.draw.plot import plot
 from valuelab.kit.controls import Value
 from valuelab.kit.frame import Frame
+from valuelab.kit.scene.labels import Box
+from valuelab.kit.scene.panes import DiagramPane, PlotPane, Scene, shows
 
 WIDTH, HEIGHT = 960, 540  # in the drawing's units; the file asks for twice as many pixels
 PAGE = Box(26, 18, WIDTH - 26, HEIGHT - 16)
@@ -46,48 +46,30 @@ class Shot(NamedTuple):
     frame: Frame
 
 
-def shows(part: Plain, frame: Frame) -> bool:
-    return part["when"] is None or bool(frame.flags.get(part["when"]))
-
-
-def heading_of(pane: Plain) -> str:
-    return "".join(text for text, _ in pane["heading"])
-
-
-def _written(control: Plain, value: Value) -> str:
-    if control["kind"] == "boolean":
-        return "on" if value else "off"
-    if control["options"]:
-        return str(control["option_labels"][control["options"].index(value)])
-    digits = control["digits"]
-    return (f"{value:,.{digits}f}" if round(float(value), digits) == value else str(value)).replace("-", "−")
-
-
-def _settings(scene: Plain, shot: Shot, look: Look) -> list[tuple[str, str, str]]:
+def _settings(scene: Scene, shot: Shot, look: Look) -> list[tuple[str, str, str]]:
     """Each printed setting as (label, value, colour). Those that matter: in view, changed, or the seed."""
     found = []
-    for control in sorted(scene["controls"], key=lambda control: control["name"] != look.swept):
-        name, value = control["name"], shot.state[control["name"]]
-        matters = control["in_view"] or name == "seed" or value != control["default"]
+    for widget in sorted(scene.widgets, key=lambda each: each.control.name != look.swept):
+        name, value = widget.control.name, shot.state[widget.control.name]
+        matters = name in scene.in_view or name == "seed" or value != widget.control.default
         chosen = matters if look.controls is None else name in look.controls
-        if name == look.swept or (chosen and shows(control, shot.frame)):
-            found.append(
-                (control["label"], _written(control, value), "estimate" if name == look.swept else "ink")
-            )
+        if name == look.swept or (chosen and shows(widget, shot.frame)):
+            words = widget.words(value).replace("-", "−" if widget.control.step else "-")
+            found.append((widget.control.label, words, "estimate" if name == look.swept else "ink"))
     return found
 
 
-def alt(scene: Plain, shot: Shot) -> str:
+def alt(scene: Scene, shot: Shot) -> str:
     """What the picture shows, for someone who can't see it."""
     panes = []
-    for pane in (pane for pane in scene["panes"] if shows(pane, shot.frame)):
-        if "marks" not in pane:
-            panes.append(f"Diagram: {pane['label']}.")
+    for pane in (pane for pane in scene.panes if shows(pane, shot.frame)):
+        if isinstance(pane, DiagramPane):
+            panes.append(f"Diagram: {pane.label}.")
             continue
-        axes = " against ".join(filter(None, (pane["y"]["label"], pane["x"]["label"])))
-        panes.append(f"Plot: {heading_of(pane)}{f' ({axes})' if axes else ''}.")
+        axes = " against ".join(filter(None, (pane.y.label, pane.x.label)))
+        panes.append(f"Plot: {pane.title}{f' ({axes})' if axes else ''}.")
     settings = "; ".join(f"{label}: {value}" for label, value, _ in _settings(scene, shot, Look()))
-    title = scene["title"] + "." * (scene["title"][-1:] not in ".?!")
+    title = scene.title + "." * (scene.title[-1:] not in ".?!")
     return " ".join(filter(None, [title, shot.frame.summary, *panes, settings and f"Settings: {settings}."]))
 
 
@@ -112,26 +94,26 @@ def _flow(pairs: list[tuple[str, str, str]], size: float) -> list[Line]:
     return lines
 
 
-def _stage(pen: Pen, scene: Plain, frame: Frame, stage: Box) -> str:
-    panes = [pane for pane in scene["panes"] if shows(pane, frame)]
-    unit = (stage.width - GUTTER * (len(panes) - 1)) / (sum(pane["share"] for pane in panes) or 1)
+def _stage(pen: Pen, scene: Scene, frame: Frame, stage: Box) -> str:
+    panes = [pane for pane in scene.panes if shows(pane, frame)]
+    unit = (stage.width - GUTTER * (len(panes) - 1)) / (sum(pane.share for pane in panes) or 1)
     size = SMALL_SIZE * pen.type
     headings = [
         wrap(
-            [Words(text, colour, BOLD) for text, colour in pane.get("heading", ())],
+            [Words(text, colour, BOLD) for text, colour in pane.heading],
             size,
-            unit * pane["share"],
+            unit * pane.share,
         )
         for pane in panes
     ]
     below = stage.top + 1.3 * size * max(map(len, headings), default=0) + 4
     parts, left = [], stage.left
     for index, (pane, heading) in enumerate(zip(panes, headings, strict=True)):
-        room = stage._replace(left=left, right=left + unit * pane["share"])
+        room = stage._replace(left=left, right=left + unit * pane.share)
         parts += [
             pen.text(line, left, stage.top + size * (1 + 1.3 * i), size) for i, line in enumerate(heading)
         ]
-        if "marks" in pane:
+        if isinstance(pane, PlotPane):
             parts.append(plot(pen, pane, frame, room._replace(top=below), f"plot-{index}"))
         else:
             parts.append(diagram(pen, pane, frame, room._replace(top=below)))
@@ -142,9 +124,9 @@ def _stage(pen: Pen, scene: Plain, frame: Frame, stage: Box) -> str:
 class Slides:
     """Pictures of some shots of one figure. They share one layout, so that an animation holds still."""
 
-    def __init__(self, scene: Plain, shots: Sequence[Shot], look: Look) -> None:
+    def __init__(self, scene: Scene, shots: Sequence[Shot], look: Look) -> None:
         self.scene, self.shots, self.look, self.pen = scene, shots, look, Pen(look.theme)
-        readouts = scene["readouts"] if look.readouts else []
+        readouts = scene.readouts if look.readouts else []
         self.small, self.caption = SMALL_SIZE * self.pen.type, CAPTION_SIZE * self.pen.type
         self.settings = [_flow(_settings(scene, shot, look), self.small) for shot in shots]
         self.readouts = [
@@ -170,7 +152,7 @@ class Slides:
     def svg(self, index: int = 0) -> str:
         """The picture of one of the shots."""
         pen, scene, shot = self.pen, self.scene, self.shots[index]
-        title = [Words(scene["title"], "ink", BOLD)]
+        title = [Words(scene.title, "ink", BOLD)]
         large = min(TITLE_SIZE * pen.type, PAGE.width / measure(title, 1)) * self.look.captions
         settings_top = PAGE.top + 1.4 * large
         stage_top = settings_top + LEADING * self.small * max(map(len, self.settings))
@@ -178,7 +160,7 @@ class Slides:
         caption_top = PAGE.bottom - LEADING * self.caption * max(map(len, self.captions))
         readouts_top = caption_top - LEADING * self.small * max(map(len, self.readouts)) - 3
         parts = [
-            element("title", escape(scene["title"])),
+            element("title", escape(scene.title)),
             element("desc", escape(alt(scene, shot))),
             rectangle(Box(0, 0, WIDTH, HEIGHT), fill=pen.colour("paper")),
             pen.text(title, PAGE.left, PAGE.top + large, large) if large else "",
@@ -189,6 +171,7 @@ class Slides:
             element("defs", font_faces()),
         ]
         frame = {"width": 2 * WIDTH, "height": 2 * HEIGHT, "viewBox": f"0 0 {WIDTH} {HEIGHT}"}
+        frame["xml:space"] = "preserve"  # or librsvg drops the space at either end of a run of text
         inside = "\n".join(["", *filter(None, parts), ""])
         return (
             element(

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from valuelab.export.draw.pen import Plain
-from valuelab.export.draw.slide import shows
 from valuelab.kit.controls import Value
 from valuelab.kit.frame import Frame
 from valuelab.kit.model import Model
+from valuelab.kit.scene.panes import Scene, shows
+from valuelab.kit.scene.widget import Widget
 
 FRAMES, MOST_FRAMES = 25, 60
 GIF_WIDTH = 1280
@@ -23,20 +23,19 @@ class Sweep(NamedTuple):
     delays: list[int]  # milliseconds, in the tens that a GIF counts in
 
 
-def sweepable(scene: Plain, model: Model, frame: Frame) -> list[str]:
+def sweepable(scene: Scene, model: Model, frame: Frame) -> list[str]:
     """The controls that matter in this frame, likeliest first: what Play moves, and then sliders."""
     played = model.player and model.player.control
 
-    def rank(control: Plain) -> tuple[bool, ...]:
-        name = control["name"]
-        return name != played, name == "seed", control["step"] is None, not control["in_view"]
+    def rank(widget: Widget) -> tuple[bool, ...]:
+        name = widget.control.name
+        return name != played, name == "seed", widget.control.step is None, name not in scene.in_view
 
-    ranked = sorted(scene["controls"], key=rank)
-    return [control["name"] for control in ranked if shows(control, frame)]
+    return [widget.control.name for widget in sorted(scene.widgets, key=rank) if shows(widget, frame)]
 
 
 def plan(
-    scene: Plain, model: Model, name: str, ends: tuple[Any, Any] | None = None, frames: int = FRAMES
+    scene: Scene, model: Model, name: str, ends: tuple[Any, Any] | None = None, frames: int = FRAMES
 ) -> Sweep:
     """Every option, or up to `frames` values from one end to the other, spaced as on the control's slider."""
     control = model.controls()[name]
@@ -47,7 +46,7 @@ def plan(
         if first == last:
             raise ValueError(f"A sweep of {name} needs two different ends.")
         between = np.linspace(first, last, frames)
-        if stops := next(each["stops"] for each in scene["controls"] if each["name"] == name):
+        if stops := next(each.stops for each in scene.widgets if each.control.name == name):
             start, end = np.interp([first, last], stops, np.arange(len(stops))).tolist()
             between = np.array(stops)[np.linspace(start, end, frames).round().astype(int)]
         inner = [

@@ -9,12 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from valuelab.export.draw.marks import columns_of
-from valuelab.export.draw.pen import Plain
-from valuelab.export.draw.slide import heading_of, shows
 from valuelab.kit.controls import Value
 from valuelab.kit.frame import Frame
-from valuelab.kit.theme import TONE_OF
+from valuelab.kit.scene.marks import Image, Mark, Paint
+from valuelab.kit.scene.panes import PlotPane, Scene, shows
+from valuelab.kit.scene.tones import TONES
 from valuelab.spreadsheet import as_text
 
 SCRIPT = """# {title}
@@ -32,25 +31,69 @@ sys.stdout.buffer.write(csv_of("{id}", frame))
 CHAOTIC = """# This figure trains a network, and training amplifies rounding. The same state repeats exactly on one
 # computer, but a browser or another computer agrees with it only statistically.
 """
+Columns = dict[str, Any]
+NAMING = ("plot", "series", "x_axis", "y_axis")
 
 
-def _series(pane: Plain, frame: Frame) -> Iterator[tuple[str, Mapping[str, Any]]]:
-    """A plot's series, each once. Those that never change, such as the truth, are named for their tone."""
-    seen: list[Any] = []
-    for mark in pane["marks"]:
-        if mark["kind"] == "Image":
-            if (image := frame.images.get(mark["image"])) is not None:
-                (left, bottom, width, height), (rows, columns) = mark["box"], np.indices(image.shape) + 0.5
-                x, y = left + width * columns / image.shape[1], bottom + height * rows / image.shape[0]
-                yield mark["image"], {"x": x.ravel(), "y": y.ravel(), "value": image.ravel()}
-        elif mark["series"] is not None:
-            if mark["series"] not in seen:
-                seen.append(mark["series"])
-                yield mark["series"], columns_of(mark, frame)
-        elif mark["fields"] and mark["kind"] != "Text":
-            tone = TONE_OF.get(mark["values"].get("fill_color") or mark["values"].get("line_color"), "mark")
-            seen.append(name := f"fixed {tone}")
-            yield f"{name} {seen.count(name)}", columns_of(mark, frame)
+def _image(mark: Image, frame: Frame) -> Columns:
+    """Its cells' centres and values."""
+    if (image := frame.images.get(mark.image)) is None:
+        return {}
+    (left, bottom, width, height), (rows, columns) = mark.box, np.indices(image.shape) + 0.5
+    x, y = left + width * columns / image.shape[1], bottom + height * rows / image.shape[0]
+    return {"x": x.ravel(), "y": y.ravel(), "value": image.ravel()}
+
+
+def _plotted(plot: PlotPane, mark: Mark, frame: Frame) -> Columns:
+    """The columns that a mark reads. Those along an axis of categories become one, which names them."""
+    given = _image(mark, frame) if isinstance(mark, Image) else mark.columns(frame)
+    if not given:
+        return {}
+    columns = dict(given) if isinstance(mark, Image) else {name: given[name] for name in mark.reads}
+    for letter, axis, read in (
+        ("x", mark.x_axis or plot.x, mark.across),
+        ("y", mark.y_axis or plot.y, mark.up),
+    ):
+        if axis.categories:
+            names = {each.name for each in read} or {letter}
+            middles = np.mean([columns.pop(name) for name in names], axis=0)
+            columns[letter] = axis.names(middles.tolist(), frame)
+    return columns
+
+
+def _series(plot: PlotPane, frame: Frame) -> dict[tuple[str, ...], Columns]:
+    """A plot's series, each once, under its NAMING. Those that never change are named for their tone."""
+    found: dict[tuple[str, ...], Columns] = {}
+    fixed: list[str] = []
+    for mark in plot.marks:
+        if mark.guide or not (columns := _plotted(plot, mark, frame)):
+            continue
+        name = mark.image if isinstance(mark, Image) else mark.series
+        if name is None:
+            paints = (paint for paint in (mark.fill, mark.stroke) if isinstance(paint, Paint))
+            fixed.append(next((paint.colour for paint in paints if paint.colour in TONES), "mark"))
+            name = f"fixed {fixed[-1]} {fixed.count(fixed[-1])}"
+        if mark.shades and mark.shades.label:
+            columns["shade_axis"] = [mark.shades.label] * len(next(iter(columns.values())))
+        naming = plot.title, name, (mark.x_axis or plot.x).label, (mark.y_axis or plot.y).label
+        found.setdefault(naming, {}).update(columns)
+    return found
+
+
+def _tables(scene: Scene, frame: Frame) -> Iterator[tuple[tuple[str, ...], Columns]]:
+    """Each plotted series, with any columns that nothing draws; then those that only a view's own Bokeh code does."""
+    read = scene.series
+    for plot in (plot for plot in scene.plots if shows(plot, frame)):
+        for naming, columns in _series(plot, frame).items():
+            given = frame.columns(naming[1]) if naming[1] in frame.series.keys() - frame.images.keys() else {}
+            yield (
+                naming,
+                {key: column for key, column in given.items() if key not in read[naming[1]]} | columns,
+            )
+    marked = {mark.series for plot in scene.plots for mark in plot.marks}
+    for name in scene.extra_series:
+        if name in frame.series and name not in marked:
+            yield ("", name, "", ""), frame.columns(name)
 
 
 def _cell(value: Any) -> str:
@@ -60,29 +103,26 @@ def _cell(value: Any) -> str:
     return "" if value is None or not math.isfinite(value) else f"{value:z.12g}"
 
 
-def csv(scene: Plain, frame: Frame) -> str:
+def csv(scene: Scene, frame: Frame) -> str:
     """A row for each plotted point, then for each readout. The mark in front tells Excel that it is UTF-8."""
-    plots = [pane for pane in scene["panes"] if "marks" in pane and shows(pane, frame)]
-    series = [(heading_of(pane), *each) for pane in plots for each in _series(pane, frame)]
-    if scene["refused"]:  # it has no panes to say where each series goes
-        series = [("", name, frame.columns(name)) for name in frame.series]
     rows = [
-        dict(zip(columns, values, strict=True)) | {"plot": plot, "series": name}
-        for plot, name, columns in series
+        dict(zip(columns, values, strict=True)) | dict(zip(NAMING, naming, strict=True))
+        for naming, columns in _tables(scene, frame)
         for values in zip(*columns.values(), strict=True)
     ]
     rows += [
         {"plot": "Readouts", "series": name, "value": read.value} for name, read in frame.readouts.items()
     ]
-    headings = list(dict.fromkeys(["plot", "series", *(heading for row in rows for heading in row)]))
+    used = dict.fromkeys(heading for row in rows for heading in row)
+    headings = list(dict.fromkeys([*NAMING, *(letter for letter in "xy" if letter in used), *used]))
     lines: list[list[Any]] = [headings, *([row.get(heading) for heading in headings] for row in rows)]
     return "\ufeff" + "".join(",".join(map(_cell, line)) + "\r\n" for line in lines)
 
 
-def script(scene: Plain, state: Mapping[str, Value]) -> str:
+def script(scene: Scene, state: Mapping[str, Value]) -> str:
     return SCRIPT.format(
-        id=scene["id"],
-        title=" ".join(scene["title"].split()),
-        caveat=CHAOTIC * scene["chaotic"],
+        id=scene.id,
+        title=" ".join(scene.title.split()),
+        caveat=CHAOTIC * scene.chaotic,
         state="".join(f"    {name!r}: {value!r},\n" for name, value in state.items()),
     )

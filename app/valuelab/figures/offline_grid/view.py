@@ -48,14 +48,12 @@ def _signs(board: Plot) -> None:
 
 
 def _pointers(board: Plot, series: str, tone: Tone) -> None:
-    board.view.source(series, "size", "angle")
     look: dict[str, Any] = {"marker": "triangle", "size": "size", "angle": "angle", "line_color": None}
     board.dots(series, tone, **look)
 
 
 def _outlines(plot: Plot, series: str, tone: Tone, dashes: list[int]) -> None:
-    plot.bars(series, tone, opacity=0)
-    plot.figure.renderers[-1].glyph.update(line_color=plot.colour(tone), line_width=1.25, line_dash=dashes)
+    plot.bars(series, tone, opacity=0, line_color=tone, line_width=1.25, line_dash=dashes)
 
 
 def build(view: View) -> None:

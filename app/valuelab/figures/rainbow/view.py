@@ -62,11 +62,10 @@ def build(view: View) -> None:
     names = {float(row): words.replace("-", "‐") for row, (words, _) in enumerate(EXTENSIONS.values())}
     ranking = view.plot(
         "What each one adds",
-        x=Axis("Gain in average return", -1, 1, extent="gain"),
+        x=Axis("Gain in average return", -1, 1, extent="gain", count=3),
         y=Axis("", len(names) - 0.5, -0.5, ticks=names, grid=False),
         share=1.1,
     )
-    ranking.figure.xaxis.ticker.desired_num_ticks = 3
     ranking.bars("here", "muted", opacity=0.12)
     ranking.rule(x=0)
     ranking.dots("gain_seeds", "returns", size=4, fill_alpha=0.5, line_alpha=0)

@@ -1,4 +1,4 @@
-"""The Panel widget for each kind of control."""
+"""How a control is shown, whichever binding shows it."""
 
 from __future__ import annotations
 
@@ -6,12 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import panel as pn
 
 from valuelab.kit.controls import Control, Value
-from valuelab.resources import STATIC
-
-STYLESHEET = (STATIC / "css" / "widgets.css").read_text(encoding="utf-8")
 
 
 @dataclass(frozen=True)
@@ -53,30 +49,12 @@ class Widget:
         digits = self.control.digits
         return f"{value:,.{digits}f}" if round(float(value), digits) == value else str(value)
 
-    def setting(self, value: Value) -> str:
-        """The control and a value of it in words, for where its widget is out of sight."""
-        control = self.control
-        if control.kind == "boolean":
-            return f"{control.label}: {'on' if value else 'off'}"
-        words = control.option_labels[self.position(value)] if control.option_labels else self.text(value)
-        return f"{control.label}: {words}"
+    def words(self, value: Value) -> str:
+        """A value of any kind of control, for where its widget is out of sight."""
+        if self.control.kind == "boolean":
+            return "on" if value else "off"
+        labels = self.control.option_labels
+        return labels[self.position(value)] if labels else self.text(value)
 
-    def build(self) -> Any:
-        """A new Panel widget at the default. A checkbox carries its own label; the binding labels the rest."""
-        control = self.control
-        shared = {
-            "value": self.position(control.default),
-            "margin": 0,
-            "sizing_mode": "stretch_width",
-            "stylesheets": [STYLESHEET],
-        }
-        if control.kind == "boolean":
-            return pn.widgets.Checkbox(label=control.label, **shared)
-        if control.option_labels is not None:
-            options = {words: position for position, words in enumerate(control.option_labels)}
-            return pn.widgets.RadioBoxGroup(options=options, inline=True, css_classes=["choice"], **shared)
-        shared |= {"show_value": False, "tooltips": False}
-        if self.stops is not None:
-            return pn.widgets.IntSlider(start=0, end=len(self.stops) - 1, **shared)
-        slider = pn.widgets.IntSlider if control.kind == "integer" else pn.widgets.FloatSlider
-        return slider(start=control.min, end=control.max, step=control.step, **shared)
+    def setting(self, value: Value) -> str:
+        return f"{self.control.label}: {self.words(value)}"
