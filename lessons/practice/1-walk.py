@@ -1,4 +1,10 @@
-from valuelab.site.cells.checking import expect, with_inputs
+from valuelab.site.cells.checking import (
+    SOLUTION,
+    expect,
+    expect_alike,
+    expect_parts,
+    with_inputs,
+)
 
 # %% given
 import numpy as np
@@ -32,6 +38,7 @@ def monte_carlo(w, visited, reward, alpha):
     """Learn from one episode, and return the weights w (groups,).
 
     `visited` lists the group of each state in turn. Update at every visit.
+    You may change w in place.
     """
     for group in visited:
         w[group] += alpha * (reward - w[group])  # every return is the last reward
@@ -72,7 +79,7 @@ def walk_experiment(groups=10, episodes=3000, seed=0):
     rng, (P, r) = np.random.default_rng(seed), walk_model()
     group_of = np.arange(WALK_STATES) * groups // WALK_STATES
     X = np.eye(groups)[group_of]
-    v, mu = solve_chain(P, r, WALK_START)
+    v, mu = map(np.array, solve_chain(P, r, WALK_START))
 
     w_mc, w_td = np.zeros(groups), np.zeros(groups)
     for episode in range(episodes):
@@ -80,8 +87,8 @@ def walk_experiment(groups=10, episodes=3000, seed=0):
         visited = group_of[states].tolist()
         # Steps shrink with time. Narrow groups are seldom visited, and need more.
         pace = min(groups, 100) / 10 / (1 + episode / 500)
-        w_mc = monte_carlo(w_mc, visited, reward, 0.002 * pace)
-        w_td = td(w_td, visited, reward, 0.05 * pace)
+        w_mc = np.array(monte_carlo(w_mc, visited, reward, 0.002 * pace))
+        w_td = np.array(td(w_td, visited, reward, 0.05 * pace))
 
     columns = [w_mc, monte_carlo_limit(X, v, mu), w_td, td_limit(X, P, r, mu)]
     print("group        MC  its limit         TD  its limit")
@@ -92,6 +99,7 @@ def walk_experiment(groups=10, episodes=3000, seed=0):
 
 # %% checks
 EPISODE = "With w = [0.4, 0, -0.8], visited = [0, 1, 0, 2], reward = 1, alpha = 0.5"
+ROUGHLY = 1e-3  # a system may be solved by iteration
 
 
 def one_episode(learner):
@@ -108,9 +116,37 @@ def small_chain():
 def settle(X, mu, targets):
     """Where expected updates towards targets(w) come to rest."""
     w = np.zeros(X.shape[1])
-    for _ in range(1000):
+    for _ in range(200):
         w = w + 0.5 * X.T @ (mu * (targets(w) - X @ w))
     return w
+
+
+def random_episodes():
+    rng = np.random.default_rng(0)
+    for groups, steps in [(2, 1), (3, 4), (2, 6), (5, 9), (10, 30)]:
+        yield {
+            "w": rng.uniform(-1, 1, groups).round(2),
+            "visited": rng.integers(groups, size=steps).tolist(),
+            "reward": (-1.0) ** steps,
+            "alpha": round(rng.uniform(0.1, 0.9), 2),
+        }
+
+
+def random_chains(*names):
+    """The named parts of some chains, on which iteration converges quickly."""
+    rng = np.random.default_rng(0)
+    for n, d in [(2, 1), (3, 3), (4, 2), (6, 3)]:
+        chain = {
+            "X": (np.eye(d)[np.arange(n) % d] + rng.uniform(0, 0.3, (n, d))).round(
+                2
+            ),
+            "P": (0.6 * rng.dirichlet(np.ones(n), n)).round(2),
+            "r": rng.uniform(-1, 1, n).round(2),
+            "v": rng.uniform(-1, 1, n).round(2),
+            "mu": rng.multinomial(100, rng.dirichlet(np.full(n, 9))) / 100,
+            "start": n - 1,
+        }
+        yield {name: chain[name] for name in names}
 
 
 def check_monte_carlo():
@@ -125,6 +161,9 @@ def check_monte_carlo():
     expect(EPISODE, one_episode(monte_carlo), [0.85, 0.5, 0.1], slips)
     lost = monte_carlo(np.zeros(2), [1, 1], -1.0, 0.1)
     expect("After two visits to group 1, a loss and alpha = 0.1", lost, [0, -0.19])
+    expect_alike(
+        monte_carlo, SOLUTION.monte_carlo, random_episodes(), may_change=["w"]
+    )
 
 
 def check_td():
@@ -150,6 +189,7 @@ def check_td():
     expect(EPISODE, one_episode(td), [-0.3, 0.1, 0.1], slips)
     lost = td(np.zeros(2), [1, 0, 1], -1.0, 0.1)
     expect("After groups [1, 0, 1], a loss and alpha = 0.1", lost, [0, -0.1])
+    expect_alike(td, SOLUTION.td, random_episodes(), may_change=["w"])
 
 
 def check_solve_chain():
@@ -158,17 +198,19 @@ def check_solve_chain():
     visits = sum(np.linalg.matrix_power(P, steps) for steps in range(100))
     for start in (1, 0):
         answer = solve_chain(P.copy(), r.copy(), start)
-        assert np.shape(answer) == (2, 3), "Return two arrays: v, and then mu."
+        expect_parts(answer, 2, "Return two arrays: v, and then mu.")
         slips = {"The values use P itself, and not its transpose.": r @ visits}
         case = with_inputs(P=P, r=r, start=start)
-        expect(f"For v. {case}", answer[0], visits @ r, slips)
+        expect(f"For v. {case}", answer[0], visits @ r, slips, ROUGHLY)
         into, out_of = visits[start], visits[:, start]
         slips = {
             "Those are the expected visits. Scale them to sum to 1.": into,
             "Visits flow into a state from the states before it, so they need the"
             " transpose of P.": out_of / out_of.sum(),
         }
-        expect(f"For mu. {case}", answer[1], into / into.sum(), slips)
+        expect(f"For mu. {case}", answer[1], into / into.sum(), slips, ROUGHLY)
+    chains = random_chains("P", "r", "start")
+    expect_alike(solve_chain, SOLUTION.solve_chain, chains, tolerance=ROUGHLY)
 
 
 def check_monte_carlo_limit():
@@ -183,7 +225,12 @@ def check_monte_carlo_limit():
         " the square root of mu.": settle(X, mu**2, lambda w: v),
     }
     best = settle(X, mu, lambda w: v)
-    expect(with_inputs(X=X, v=v, mu=mu), monte_carlo_limit(X, v, mu), best, slips)
+    case = with_inputs(X=X, v=v, mu=mu)
+    expect(case, monte_carlo_limit(X, v, mu), best, slips, ROUGHLY)
+    chains = random_chains("X", "v", "mu")
+    expect_alike(
+        monte_carlo_limit, SOLUTION.monte_carlo_limit, chains, tolerance=ROUGHLY
+    )
 
 
 def check_td_limit():
@@ -200,4 +247,7 @@ def check_td_limit():
         ),
     }
     rest = settle(X, mu, lambda w: r + P @ X @ w)
-    expect(with_inputs(X=X, P=P, r=r, mu=mu), td_limit(X, P, r, mu), rest, slips)
+    case = with_inputs(X=X, P=P, r=r, mu=mu)
+    expect(case, td_limit(X, P, r, mu), rest, slips, ROUGHLY)
+    chains = random_chains("X", "P", "r", "mu")
+    expect_alike(td_limit, SOLUTION.td_limit, chains, tolerance=ROUGHLY)

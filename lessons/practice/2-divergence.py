@@ -1,4 +1,10 @@
-from valuelab.site.cells.checking import expect, with_inputs
+from valuelab.site.cells.checking import (
+    SOLUTION,
+    expect,
+    expect_alike,
+    expect_parts,
+    with_inputs,
+)
 
 # %% given
 from typing import NamedTuple
@@ -24,7 +30,10 @@ def baird(gamma=0.99, off_policy=True):
 
 # %% solution
 def td_sweep(problem, w, alpha):
-    """The weights (d,) after one expected update. `X, P, mu, gamma = problem`."""
+    """The weights (d,) after one expected update. You may change w in place.
+
+    `X, P, mu, gamma = problem` unpacks the problem.
+    """
     X, P, mu, gamma = problem
     delta = gamma * P @ X @ w - X @ w
     return w + alpha * X.T @ (mu * delta)
@@ -42,7 +51,10 @@ def growth_rate(A, alpha):
 
 
 def tdc_sweep(problem, w, u, alpha, beta):
-    """Return w (d,) and u (d,) after one expected update of TDC."""
+    """Return w (d,) and u (d,) after one expected update of TDC.
+
+    You may change both in place.
+    """
     X, P, mu, gamma = problem
     delta = gamma * P @ X @ w - X @ w
     correction = gamma * (P @ X).T @ (mu * (X @ u))
@@ -65,9 +77,10 @@ def baird_experiment(gamma=0.99, sweeps=1000):
                 np.sqrt(off.mu @ (off.X @ w) ** 2) for w in (w_off, w_on, w_tdc)
             ]
             print(f"{sweep:5}", *(f"{error:15.3f}" for error in errors))
-        w_off, w_on = td_sweep(off, w_off, 0.01), td_sweep(on, w_on, 0.01)
-        w_tdc, u = tdc_sweep(off, w_tdc, u, 0.005, 0.05)
-    rates = [growth_rate(td_matrix(problem), 0.01) for problem in (off, on)]
+        w_off = np.array(td_sweep(off, w_off, 0.01))
+        w_on = np.array(td_sweep(on, w_on, 0.01))
+        w_tdc, u = np.array(tdc_sweep(off, w_tdc, u, 0.005, 0.05))
+    rates = [growth_rate(np.array(td_matrix(each)), 0.01) for each in (off, on)]
     print("radius", f"{rates[0]:14.5f} {rates[1]:15.5f}")
 
 
@@ -86,6 +99,21 @@ def mean_of(problem, term):
     """The mean of term(x, γx′) over the states, weighted by mu."""
     X, P, mu, gamma = problem
     return sum(m * term(x, gamma * p @ X) for x, p, m in zip(X, P, mu, strict=True))
+
+
+def random_sweeps(*names):
+    """The named arguments, for problems of several shapes."""
+    rng = np.random.default_rng(0)
+    for n, d in [(2, 1), (2, 3), (3, 3), (5, 2), (4, 6)]:
+        X = rng.uniform(-2, 2, (n, d)).round(1)
+        P = rng.multinomial(100, rng.dirichlet(np.ones(n), n)) / 100
+        mu = rng.multinomial(100, rng.dirichlet(np.ones(n))) / 100
+        gamma, alpha, beta = rng.uniform(0.1, 0.99, 3).round(2).tolist()
+        w, u = rng.uniform(-2, 2, (2, d)).round(1)
+        A = rng.uniform(-3, 3, (d, d)).round(1)
+        every = {"w": w, "u": u, "A": A, "alpha": alpha, "beta": beta}
+        every["problem"] = Problem(X, P, mu, gamma)
+        yield {name: every[name] for name in names}
 
 
 def check_td_sweep():
@@ -111,6 +139,8 @@ def check_td_sweep():
     }
     answer = td_sweep(small_problem(), w.copy(), 0.1)
     expect(described(w=w, alpha=0.1), answer, after(problem), slips)
+    sweeps = random_sweeps("problem", "w", "alpha")
+    expect_alike(td_sweep, SOLUTION.td_sweep, sweeps, may_change=["w"])
 
 
 def check_td_matrix():
@@ -121,6 +151,7 @@ def check_td_matrix():
         "The sign is reversed: a sweep subtracts alpha * A @ w.": -A,
     }
     expect(described(), td_matrix(small_problem()), A, slips)
+    expect_alike(td_matrix, SOLUTION.td_matrix, random_sweeps("problem"))
 
 
 def check_growth_rate():
@@ -134,13 +165,21 @@ def check_growth_rate():
     slips = {"The eigenvalues are complex. Use moduli, not real parts.": 0.6}
     answer = growth_rate(np.array([[0.4, -1.6], [0.4, 0.4]]), 1.0)
     expect("With A = [[0.4, -1.6], [0.4, 0.4]] and alpha = 1", answer, 1.0, slips)
+    slips = {
+        "Any eigenvalue of A may be the one that grows fastest, and not only the"
+        " largest. Work out 1 - alpha * eigenvalue for each, and then take the"
+        " largest modulus.": 0.5
+    }
+    answer = growth_rate(np.diag([-0.2, 1.0]), 0.5)
+    expect("With A = [[-0.2, 0], [0, 1]] and alpha = 0.5", answer, 1.1, slips)
+    expect_alike(growth_rate, SOLUTION.growth_rate, random_sweeps("A", "alpha"))
 
 
 def check_tdc_sweep():
     """tdc_sweep corrects the step, and learns the second weights"""
     problem, w, u = small_problem(), np.array([1.0, -2.0]), np.array([0.5, 1.0])
     answer = tdc_sweep(small_problem(), w.copy(), u.copy(), 0.1, 0.2)
-    assert np.shape(answer) == (2, 2), "Return two arrays: w, and then u."
+    expect_parts(answer, 2, "Return two arrays: w, and then u.")
 
     plain = w + 0.1 * mean_of(problem, lambda x, ahead: (ahead - x) @ w * x)
     correction = 0.1 * mean_of(problem, lambda x, ahead: x @ u * ahead)
@@ -161,3 +200,5 @@ def check_tdc_sweep():
         "Use the delta from before w moved.": second(plain - correction, 0.2),
     }
     expect(f"For u. {case}", answer[1], second(w, 0.2), slips)
+    sweeps = random_sweeps("problem", "w", "u", "alpha", "beta")
+    expect_alike(tdc_sweep, SOLUTION.tdc_sweep, sweeps, may_change=["w", "u"])

@@ -1,4 +1,4 @@
-from valuelab.site.cells.checking import expect, with_inputs
+from valuelab.site.cells.checking import SOLUTION, expect, expect_alike, with_inputs
 
 # %% given
 from typing import NamedTuple
@@ -42,10 +42,10 @@ def bias_experiment(n=20_000, seed=0):
     print("actions       DQN", *(f"{rho:9}" for rho in correlations))
     for actions in (1, 2, 5, 10, 18):
         target, apart = rng.standard_normal((2, n, actions))
-        means = [dqn_targets(batch, target, 1.0).mean()]
+        means = [np.mean(dqn_targets(batch, target, 1.0))]
         for rho in correlations:
             online = rho * target + np.sqrt(1 - rho**2) * apart
-            means.append(double_targets(batch, online, target, 1.0).mean())
+            means.append(np.mean(double_targets(batch, online, target, 1.0)))
         print(f"{actions:7}", *(f"{mean:9.2f}" for mean in means))
 
 
@@ -77,6 +77,22 @@ def ending_slips(future):
     }
 
 
+def random_batches(*names):
+    """The named arguments, for batches of several shapes. No two values tie."""
+    rng = np.random.default_rng(0)
+    for n, k in [(1, 2), (3, 3), (4, 1), (8, 2), (6, 5), (40, 4)]:
+        ending = rng.permutation(n) % 4  # neither, terminated, truncated or both
+        rewards, targets = rng.uniform(-2, 2, (2, n)).round(2)
+        every = {
+            name: rng.choice(400, (n, k), replace=False) / 100 - 2
+            for name in ("next_online", "next_target", "q")
+        }
+        every["batch"] = Batch(rewards, ending % 2 == 1, ending >= 2)
+        every["actions"] = rng.integers(k, size=n).astype(int)
+        every |= {"targets": targets, "gamma": round(rng.uniform(0.1, 1), 2)}
+        yield {name: every[name] for name in names}
+
+
 def check_dqn_targets():
     """dqn_targets bootstraps from the target network's best action"""
     batch, _, target = small_batch()
@@ -87,9 +103,8 @@ def check_dqn_targets():
     }
     case = with_inputs(**batch._asdict(), next_target=target, gamma=0.99)
     expect(case, dqn_targets(batch, target, 0.99), backed_up(best), slips)
-    batch, _, target = small_batch()
-    halved = dqn_targets(batch, target, 0.5)
-    expect("With gamma = 0.5", halved, backed_up(best, gamma=0.5))
+    batches = random_batches("batch", "next_target", "gamma")
+    expect_alike(dqn_targets, SOLUTION.dqn_targets, batches)
 
 
 def check_double_targets():
@@ -107,8 +122,8 @@ def check_double_targets():
         "The online network has valued its own choice.": backed_up([5, 3, 6, -1]),
     }
     expect(case, double_targets(*small_batch(), 0.99), backed_up(judged), slips)
-    halved = double_targets(*small_batch(), 0.5)
-    expect("With gamma = 0.5", halved, backed_up(judged, gamma=0.5))
+    batches = random_batches("batch", "next_online", "next_target", "gamma")
+    expect_alike(double_targets, SOLUTION.double_targets, batches)
 
 
 def check_huber_loss():
@@ -127,3 +142,5 @@ def check_huber_loss():
     expect(case, answer, 4.125 / 3, slips)
     answer = huber_loss(np.array([[0.0, 1.0, 2.0]]), np.array([1]), np.array([0.8]))
     expect("With one error of -0.2", answer, 0.02)
+    batches = random_batches("q", "actions", "targets")
+    expect_alike(huber_loss, SOLUTION.huber_loss, batches)

@@ -1,4 +1,10 @@
-from valuelab.site.cells.checking import expect, with_inputs
+from valuelab.site.cells.checking import (
+    SOLUTION,
+    expect,
+    expect_alike,
+    expect_parts,
+    with_inputs,
+)
 
 # %% given
 from typing import NamedTuple
@@ -31,7 +37,8 @@ from valuelab_sims import trees
 
 def fit_trees(states, y):
     """Fit states (n, d) to y (n,). The result maps states (m, d) to values (m,)."""
-    return trees.fit(np.random.default_rng(0), states, y, trees=20, min_split=5)
+    rng, states, y = np.random.default_rng(0), np.array(states), np.array(y)
+    return trees.fit(rng, states, y, trees=20, min_split=5)
 
 
 # %% given in the notebook
@@ -77,7 +84,8 @@ def corridor_experiment(rows=600, seed=0):
     print("The best value at each place, and the way to go")
     print("iterations", *(f"{place:5.2f}" for place in places))
     for iterations in (1, 2, 3, 5, 10):
-        values = fitted_q(fit_trees, log, 0.8, iterations)(places[:, None])
+        q = fitted_q(fit_trees, log, 0.8, iterations)
+        values = np.array(q(places[:, None]))
         ways = np.where(values.max(axis=1) < 0.01, 2, values.argmax(axis=1))
         cells = zip(ways, values.max(axis=1), strict=True)
         print(
@@ -94,19 +102,79 @@ def small_log():
     return Log(states, np.arange(6) % 2, rewards, after, rewards > 0)
 
 
+def training_set(states, y):
+    states, y = np.array(states), np.array(y)
+    assert states.ndim == 2, (
+        f"Give the regressor its states as a table (n, d), and not {states.shape}."
+    )
+    assert y.shape == (len(states),), (
+        f"Give the regressor a target a state: ({len(states)},), and not {y.shape}."
+    )
+    return states, y
+
+
+def asked_about(states, d):
+    states = np.array(states)
+    assert states.shape[1:] == (d,), (
+        f"Ask about a table of states (m, {d}), and not {states.shape}."
+    )
+    return states
+
+
 def fit_table(states, y):
     """A regressor that can be followed by hand: the mean target at each place."""
-    assert np.ndim(states) == 2, "Give the regressor its states as a table (n, d)."
-    assert np.shape(y) == (len(states),), "Give the regressor one target a state."
+    states, y = training_set(states, y)
     means = {place: np.mean(y[states[:, 0] == place]) for place in states[:, 0]}
-    return lambda asked: np.array([means[place] for place in asked[:, 0]])
+    return lambda asked: np.array(
+        [means.get(place, 0.0) for place in asked_about(asked, 1)[:, 0]]
+    )
+
+
+def fit_ridge(states, y):
+    """ridge regression, with a penalty of 1 and no intercept"""
+    states, y = training_set(states, y)
+    d = states.shape[1]
+    w = np.linalg.solve(states.T @ states + np.eye(d), states.T @ y)
+    return lambda asked: asked_about(asked, d) @ w
+
+
+def some_q(states):
+    """the sum of each state's coordinates, and 1 less the square of that sum"""
+    total = np.sum(states, axis=1)
+    return np.column_stack([total, 1 - total**2])
+
+
+def random_logs(*names):
+    """The named arguments, for logs of several shapes. Any step may pay."""
+    rng = np.random.default_rng(0)
+    for iterations, (n, d) in enumerate([(3, 1), (4, 2), (7, 1), (12, 3)], 1):
+        states, after = rng.uniform(-2, 2, (2, n, d)).round(1)
+        rewards, y = rng.uniform(-1, 1, (2, n)).round(2)
+        actions = (rng.permutation(n) % 3 == 0).astype(int)
+        log = Log(states, actions, rewards, after, rng.permutation(n) % 4 == 0)
+        every = {
+            "log": log,
+            "y": y,
+            "q": some_q,
+            "regress": fit_ridge,
+            "iterations": iterations,
+        }
+        every["gamma"] = round(rng.uniform(0.6, 1), 2)
+        yield {name: every[name] for name in names}
+
+
+def at_next_states(q, case):
+    assert callable(q), "Return a function of states, and not its values."
+    return q(case["log"].next_states)
 
 
 def check_q_targets():
     """q_targets backs up the next state's best value"""
     table = np.array([[2.0, 1.0], [3.0, 5.0], [8.0, 4.0]])
     case = with_inputs(**small_log()._asdict(), q_at_each_place=table, gamma=0.5)
-    answer = q_targets(small_log(), lambda s: table[s[:, 0].astype(int)], 0.5)
+    answer = q_targets(
+        small_log(), lambda s: table[asked_about(s, 1)[:, 0].astype(int)], 0.5
+    )
     slips = {
         "A step through a door has no future.": [1.6, 2.5, 1, 4, 2.5, 5],
         "Ask q about the next states.": [0.6, 1, 2.5, 2.5, 4, 1],
@@ -122,6 +190,7 @@ def check_q_targets():
         ],
     }
     expect(case, answer, [0.6, 2.5, 1, 4, 2.5, 1], slips)
+    expect_alike(q_targets, SOLUTION.q_targets, random_logs("log", "q", "gamma"))
 
 
 def check_fit_q():
@@ -145,6 +214,8 @@ def check_fit_q():
     }
     answer, fitted = q(np.array([[2.0], [0], [1]])), [[5, 6], [1, 2], [3, 4]]
     expect(f"For Q at places 2, 0 and 1. {case}", answer, fitted, slips)
+    logs = random_logs("regress", "log", "y")
+    expect_alike(fit_q, SOLUTION.fit_q, logs, read=at_next_states)
 
 
 def check_fitted_q():
@@ -167,10 +238,15 @@ def check_fitted_q():
         answer = q(np.array([[0.0], [1], [2]]))
         case = with_inputs(**small_log()._asdict(), gamma=0.5, iterations=count)
         expect(f"For Q at places 0, 1 and 2. {case}", answer, values, likely)
+    logs = random_logs("regress", "log", "gamma", "iterations")
+    expect_alike(fitted_q, SOLUTION.fitted_q, logs, read=at_next_states)
 
 
 def check_with_trees():
     """With trees, it heads for the better door"""
     q = fitted_q(fit_trees, corridor_log(np.random.default_rng(1), 400), 0.8, 8)
-    ways = q(np.array([[0.05], [0.15], [0.6], [0.9]])).argmax(axis=1)
+    assert callable(q), "Return the last Q, as a function of states."
+    values = q(np.array([[0.05], [0.15], [0.6], [0.9]]))
+    expect_parts(values, 4, "Q should give a row for each of the 4 states.")
+    ways = [np.argmax(row) for row in values]
     expect("For the best actions at 0.05, 0.15, 0.6 and 0.9", ways, [0, 0, 1, 1])

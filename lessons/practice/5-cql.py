@@ -1,4 +1,4 @@
-from valuelab.site.cells.checking import expect
+from valuelab.site.cells.checking import SOLUTION, expect, expect_alike
 
 # %% given
 import numpy as np
@@ -42,12 +42,28 @@ def cql_experiment(alphas=(0, 1), steps=200):
     for counts in [(20, 0, 0), (0, 20, 0), (10, 10, 0), (1, 19, 0)]:
         for alpha in alphas:
             q = cql_descend(FIRST_GUESS, *partial_log(counts), alpha, 0.1, steps)
-            values, choice = " ".join(f"{each:6.2f}" for each in q), q.argmax()
+            values, choice = " ".join(f"{each:6.2f}" for each in q), np.argmax(q)
             earned = TRUE_VALUES[choice]
             print(f"{counts!s:13} {alpha:5}  {values} {choice:7} {earned:6}")
 
 
 # %% checks
+EXTREMES = "exp overflows near 1000, and is 0 near -1000. Take the maximum out."
+
+
+def random_logs(*names):
+    """The named arguments, for logs of several shapes."""
+    rng = np.random.default_rng(0)
+    for steps, (k, n) in enumerate([(2, 1), (3, 3), (5, 2), (4, 9), (6, 20)], 1):
+        alpha, step_size = rng.uniform(0.1, 0.9, 2).round(2).tolist()
+        every = {"alpha": alpha, "step_size": step_size, "steps": steps}
+        every["q"], every["rewards"] = (
+            rng.uniform(-2, 2, m).round(2) for m in (k, n)
+        )
+        every["actions"] = rng.integers(k, size=n).astype(int)
+        yield {name: every[name] for name in names}
+
+
 def check_cql_penalty():
     """cql_penalty is a soft maximum, less the logged actions' mean value"""
     q, actions = np.log([1.0, 2.0, 5.0]), np.array([0, 1, 1, 1])
@@ -62,12 +78,11 @@ def check_cql_penalty():
     }
     case = "With q = log([1, 2, 5]) and actions [0, 1, 1, 1]"
     expect(case, cql_penalty(q.copy(), actions), np.log(8) - logged, slips)
-    with np.errstate(all="ignore"):
-        large = cql_penalty(q + 1000, actions)
-    assert np.isfinite(large), (
-        "exp overflows near 1000. Take the maximum out first."
-    )
-    expect("With 1000 added to every value", large, np.log(8) - logged)
+    expect_alike(cql_penalty, SOLUTION.cql_penalty, random_logs("q", "actions"))
+    for q, wanted in [([1000.0, -1000, 0], 1500), ([-1000.0] * 3, np.log(3))]:
+        with np.errstate(all="ignore"):
+            answer = cql_penalty(np.array(q), actions)
+        expect(f"{EXTREMES}\nWith q = {q} and actions [0, 1, 1, 1]", answer, wanted)
 
 
 def check_cql_gradient():
@@ -96,9 +111,16 @@ def check_cql_gradient():
     }
     answer = cql_gradient(q.copy(), actions, rewards, 2.0)
     expect("With alpha = 2", answer, fitting + 2 * (down - up), slips)
-    with np.errstate(all="ignore"):
-        large = cql_gradient(q + 1000, actions, rewards + 1000, 2.0)
-    assert np.isfinite(large).all(), "The softmax overflows for values near 1000."
+    logs = random_logs("q", "actions", "rewards", "alpha")
+    expect_alike(cql_gradient, SOLUTION.cql_gradient, logs)
+    for q, wanted in [
+        ([1e3, -1e3, 0], [1, 0, -1]),
+        ([-1e3] * 4, [0.25, 0.25, -1000.75, 0.25]),
+    ]:
+        with np.errstate(all="ignore"):
+            answer = cql_gradient(np.array(q), np.array([2]), np.zeros(1), 1.0)
+        case = f"With q = {q}, actions [2], rewards [0] and alpha = 1"
+        expect(f"{EXTREMES}\n{case}", answer, wanted)
 
 
 def check_cql_descend():
@@ -113,7 +135,6 @@ def check_cql_descend():
         ],
     }
     answer = cql_descend(q, *log, 0.0, 0.5, 2)
-    assert q[0] == 3, "The caller's q was changed. `q -= ...` works in place."
     expect(
         "After two steps of 0.5 from q = [3, 0] to r = 1", answer, [1.5, 0], slips
     )
@@ -121,3 +142,5 @@ def check_cql_descend():
     expect(
         "After a step of 0.1 from q = [1, 1], with alpha = 2", answer, [1.1, 0.9]
     )
+    logs = random_logs("q", "actions", "rewards", "alpha", "step_size", "steps")
+    expect_alike(cql_descend, SOLUTION.cql_descend, logs)

@@ -1,4 +1,9 @@
-from valuelab.site.cells.checking import expect
+from valuelab.site.cells.checking import (
+    SOLUTION,
+    expect,
+    expect_alike,
+    expect_parts,
+)
 
 # %% given
 from typing import NamedTuple
@@ -60,11 +65,15 @@ def trial_experiment(n=1000, seed=0):
     rng = np.random.default_rng(seed)
 
     def earns(weights):
-        stages = run_trial(rng, 100_000, lambda t, h: best_actions(weights[t], h))
+        def treat(stage, history):
+            return np.array(best_actions(np.array(weights[stage]), history))
+
+        stages = run_trial(rng, 100_000, treat)
         return sum(stage.rewards.mean() for stage in stages)
 
     def claims(stages):
-        return best_values(backward_induction(stages)[0], stages[0].history).mean()
+        w = np.array(backward_induction(stages)[0])
+        return np.mean(best_values(w, stages[0].history))
 
     trial = run_trial(rng, n)
     myopic = [backward_induction([stage])[0] for stage in trial]
@@ -85,6 +94,32 @@ def three_patients():
     return np.array([1.0, 2, -1, 1]), np.array([[1.0, 3], [1, 0], [1, 1]])
 
 
+def random_history(rng, n, d):
+    return np.column_stack([np.ones(n), rng.uniform(-2, 2, (n, d - 1)).round(2)])
+
+
+def random_patients():
+    rng = np.random.default_rng(0)
+    for n, d in [(1, 2), (3, 3), (6, 1), (4, 2), (20, 4)]:
+        w = rng.uniform(-1, 1, 2 * d).round(2)
+        yield {"w": w, "history": random_history(rng, n, d)}
+
+
+def random_trials():
+    """Trials of one to four stages, with noise, and more of one treatment."""
+    rng = np.random.default_rng(0)
+    for n, widths in [(3, [1]), (9, [1, 2]), (15, [2, 2, 3]), (30, [3, 1, 2, 4])]:
+        stages = [
+            Stage(
+                random_history(rng, n, d),
+                np.where(rng.permutation(n) % 3, 1.0, -1.0),
+                rng.uniform(-2, 2, n).round(1),
+            )
+            for d in widths
+        ]
+        yield {"stages": stages}
+
+
 def check_best_values():
     """best_values gives each patient the better of the two treatments"""
     slips = {
@@ -96,6 +131,7 @@ def check_best_values():
     expect(PATIENTS, best_values(*three_patients()), [9, 2, 3], slips)
     answer = best_values(np.array([-3.0, -1.0]), np.ones((2, 1)))
     expect("With Q = -3 - a, for two patients", answer, [-2, -2])
+    expect_alike(best_values, SOLUTION.best_values, random_patients())
 
 
 def check_best_actions():
@@ -108,6 +144,7 @@ def check_best_actions():
     expect(PATIENTS, best_actions(*three_patients()), [1, -1, -1], slips)
     answer = best_actions(np.array([-3.0, 1.0]), np.ones((2, 1)))
     expect("With Q = -3 + a, for two patients", answer, [1, 1])
+    expect_alike(best_actions, SOLUTION.best_actions, random_patients())
 
 
 def check_backward_induction():
@@ -124,8 +161,8 @@ def check_backward_induction():
         ]
 
     weights = backward_induction(stages()[:2])
-    assert np.iterable(weights) and len(weights) == 2, "Return a list, one a stage."
-    assert np.size(weights[0]) != 4, (
+    expect_parts(weights, 2, "Return a list, with an array for each stage.")
+    assert [np.size(each) for each in weights] != [4, 2], (
         "The list is backwards. Put the first stage first."
     )
     case = "with r1 = -0.25 a1, r2 = a2(1 + 0.5 a1) and histories (1), (1, a1)"
@@ -138,7 +175,7 @@ def check_backward_induction():
     expect(f"For the first stage, {case}", weights[0], [1, 0.25], slips)
 
     weights = backward_induction(stages())
-    assert len(weights) == 3, "Three stages need three sets of weights."
+    expect_parts(weights, 3, "Three stages need three sets of weights.")
     slips = {
         "The last stage is counted twice. The next stage's Q already holds all that"
         " follows it.": [7, 2.25]
@@ -149,3 +186,4 @@ def check_backward_induction():
         [4, 1.25],
         slips,
     )
+    expect_alike(backward_induction, SOLUTION.backward_induction, random_trials())

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import textwrap
 from functools import cache
 
 import nbformat
@@ -12,6 +13,7 @@ from support.running import Ran
 
 from valuelab.errors import BuildError
 from valuelab.resources import LESSONS, TRACES
+from valuelab.site.cells.checking import expect
 from valuelab.site.cells.exercises import read_practice
 from valuelab.site.cells.notebook import notebook
 from valuelab.site.cells.practice import surroundings
@@ -58,6 +60,55 @@ SLIPS = [
     ),
     ("fitted-q", "np.column_stack", "np.array", "a column for each action"),
     ("fitted-q", "iterations - 1", "iterations", "one iteration too many"),
+    (
+        "divergence",
+        "np.linalg.eigvals(np.eye(len(A)) - alpha * A)).max()",
+        "1 - alpha * np.linalg.eigvals(A).max())",
+        "not only the largest",
+    ),
+    (
+        "divergence",
+        "abs(np.linalg.eigvals(np.eye(len(A)) - alpha * A)).max()",
+        "max(np.linalg.eigvals(np.eye(len(A)) - alpha * A), key=abs) + 1j",
+        "real numbers",
+    ),
+    (
+        "divergence",
+        "return new_w, new_u",
+        "return new_w[:, None], new_u",
+        "shape should be (2,), and yours is (2, 1)",
+    ),
+    ("walk", "return v, visits", "return v[:, None], visits", "shape should be (3,), and yours is (3, 1)"),
+    ("walk", "return v, visits / visits.sum()", "return v", "Return two arrays"),
+    (
+        "walk",
+        "np.linalg.solve(identity - P, r)",
+        "np.linalg.solve(identity - P, r[1:])",
+        '"<your code>", line',
+    ),
+    (
+        "dqn-targets",
+        "return batch.rewards + gamma * (1 - batch.terminated) * future",
+        "y = batch.rewards\n    y += gamma * (1 - batch.terminated) * future\n    return y",
+        "changed its caller's batch.rewards",
+    ),
+    ("dqn-targets", "def huber_loss(", "def huber(", "Keep its name"),
+    ("fitted-q", "return log.rewards + ", "return log.rewards * log.done + ", "They differ most at"),
+    ("fitted-q", "gamma * (1", "0.5 * (1", "gamma = 0."),
+    ("fitted-q", "q_targets(log, q, gamma))", "q_targets(log, q, 0.5))", "gamma = 0."),
+    ("fitted-q", "y[rows])", "y[rows, None])", "(3,), and not (3, 1)"),
+    (
+        "backward-induction",
+        "np.linalg.lstsq(X, stage.rewards + future, rcond=None)[0]",
+        "X.T @ (stage.rewards + future) / len(X)",
+        "They differ most at",
+    ),
+    (
+        "backward-induction",
+        "for stage in reversed(stages):",
+        "stages.reverse()\n    for stage in stages:",
+        "changed its caller's stages[0]",
+    ),
     ("cql", "top = q.max()", "top = 0", "overflows"),
     ("cql", "q[actions].mean()", "q.mean()", "not over all actions"),
     ("cql", "odds.sum() - shares", "odds.sum()", "lifts each action"),
@@ -79,6 +130,17 @@ VARIANTS = [
     ("fitted-q", "(1 - log.done)", "~log.done"),
     ("cql", "top + np.log(np.exp(q - top).sum())", "np.logaddexp.reduce(q)"),
     ("backward-induction", "weights[::-1]", "tuple(reversed(weights))"),
+    (
+        "backward-induction",
+        "np.linalg.lstsq(X, stage.rewards + future, rcond=None)[0]",
+        "np.linalg.solve(X.T @ X, X.T @ (stage.rewards + future))",
+    ),
+    (
+        "backward-induction",
+        "design(history, +1) @ w > design(history, -1) @ w",
+        "history @ w[len(w) // 2 :] > 0",
+    ),
+    ("fitted-q", "y[rows]", "list(y[rows])"),
 ]
 
 
@@ -126,13 +188,84 @@ def test_a_likely_mistake_fails_and_is_named(name, old, new, advice):
     ran = check(name, changed(name, old, new))
     assert ran.text("verdict") == "failed"
     assert advice in ran.text("advice")
-    assert "<checks>" not in ran.text("advice")
+    assert set(re.findall(r'File "(.*)"', ran.text("advice"))) <= {"<your code>", "<given code>"}
 
 
 @pytest.mark.parametrize(("name", "old", "new"), VARIANTS)
 def test_another_right_answer_passes(name, old, new):
     ran = check(name, changed(name, old, new))
     assert (ran.ok, ran.text("verdict")) == (True, "passed")
+
+
+ITERATIVE = """
+def iterate(step, x):
+    while abs(step(x) - x).max() > 1e-5:
+        x = step(x)
+    return x
+
+def solve_chain(P, r, start):
+    visits = iterate(lambda eta: (np.arange(len(r)) == start) + eta @ P, 0 * r)
+    return iterate(lambda v: r + P @ v, r), visits / visits.sum()
+
+def monte_carlo_limit(X, v, mu):
+    return iterate(lambda w: w + X.T @ (mu * (v - X @ w)), 0 * X[0])
+
+def td_limit(X, P, r, mu):
+    return iterate(lambda w: w + X.T @ (mu * (r + P @ (X @ w) - X @ w)), 0 * X[0])
+"""
+
+
+def test_an_iterative_solve_passes():
+    ran = check("walk", practice()[1]["walk"].solution + ITERATIVE)
+    assert (ran.ok, ran.text("verdict")) == (True, "passed"), ran.text("advice")
+
+
+AS_LISTS = """
+def listed(answer):
+    if callable(answer):
+        return lambda *given: listed(answer(*given))
+    return [listed(each) for each in answer] if isinstance(answer, (list, tuple)) else answer.tolist()
+
+def answers():
+{solution}
+    return locals()
+
+globals().update({{name: listed(function) for name, function in answers().items()}})
+"""
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_lists_do_as_well_as_arrays(name):
+    ran = check(name, AS_LISTS.format(solution=textwrap.indent(practice()[1][name].solution, "    ")))
+    assert (ran.ok, ran.said) == (True, solved(name).said)
+
+
+@pytest.mark.parametrize(
+    ("answer", "wanted", "words"),
+    [
+        ([-0.35481, 1], [-0.35483, 1], "expected [-0.35483, 1]\nbut got  [-0.35481, 1]"),
+        (123456.0, 123458.0, "expected 123458\nbut got  123456"),
+        (np.arange(99) != 50, np.ones(99), "at [50], which should be 1 and is 0"),
+        ([1, np.nan], [1, 2], "at [1], which should be 2 and is nan"),
+        ([[1], [2, 3]], [1, 2], "in one array"),
+    ],
+)
+def test_a_failure_shows_the_difference(answer, wanted, words):
+    with pytest.raises(AssertionError, match=re.escape(words)):
+        expect("A case", answer, wanted)
+
+
+def test_an_exercise_with_only_hand_made_checks_keeps_its_names_and_may_work_in_place(tmp_path):
+    (tmp_path / "index.md").write_text("# Practice\n\nOne exercise.\n")
+    (tmp_path / "1-own.md").write_text("# Own\n\nDouble it.\n\n<!-- code -->\n")
+    (tmp_path / "1-own.py").write_text(
+        '# %% given\nSOLUTION = [2]\n# %% solution\ndef deepcopy(w):\n    """Double."""\n    w *= 2\n    return w\n'
+        "# %% experiment\ndef go():\n    print('went')\n"
+        '# %% checks\ndef check_it():\n    """It doubles"""\n'
+        "    expect(with_inputs(w=[1]), deepcopy(np.ones(1)), SOLUTION, {'Unmoved': [1]})\n"
+    )
+    [exercise] = read_practice(tmp_path, TRACES)[1]
+    assert Ran(exercise.solution, **surroundings(exercise)).text("verdict", "out") == "passedwent\n"
 
 
 def test_the_experiments_agree_with_the_simulators():

@@ -1,20 +1,64 @@
 """Checking a student's functions. The page imports this file, and the notebook holds a copy."""
 
 import traceback
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
 
+# The checks import these over the student's names, so there are few of them.
+__all__ = ["expect", "expect_alike", "expect_parts", "np", "with_inputs"]
 
-def _shown(value: Any) -> str:
-    rounded = np.round(np.asarray(value, dtype=float), 4) + 0.0  # which turns −0 into 0
-    text = np.array2string(rounded, separator=", ", threshold=30, formatter={"all": "{:g}".format})
+SOLUTION: Any = None  # for linters: the checks that call `expect_alike` are given the solution's functions
+
+
+def _shown(value: Any, digits: int = 4) -> str:
+    if callable(value):
+        return value.__doc__ or value.__name__
+    if hasattr(value, "_asdict"):
+        fields = ", ".join(f"{name}={_shown(each)}" for name, each in value._asdict().items())
+        return f"{type(value).__name__}({fields})"
+    if isinstance(value, list) and any(isinstance(each, tuple) for each in value):
+        return f"[{', '.join(map(_shown, value))}]"
+    rounded = np.round(np.asarray(value, dtype=float), digits) + 0.0  # which turns −0 into 0
+    text = np.array2string(rounded, separator=", ", threshold=40, formatter={"all": "{:.12g}".format})
     return text.replace("\n", "")
 
 
-def _same(answer: Any, wanted: Any) -> bool:
-    return np.shape(answer) == np.shape(wanted) and np.allclose(answer, wanted, rtol=1e-5, atol=1e-6)
+def _close(answer: Any, wanted: Any, tolerance: float) -> Any:
+    return np.isclose(answer, wanted, rtol=max(tolerance, 1e-5), atol=max(tolerance, 1e-6))
+
+
+def _same(answer: Any, wanted: Any, tolerance: float) -> bool:
+    return np.shape(answer) == np.shape(wanted) and bool(_close(answer, wanted, tolerance).all())
+
+
+def _real_numbers(answer: Any) -> np.ndarray:
+    if answer is None:
+        raise AssertionError("It returned None. Is a `return` missing?")
+    try:
+        numbers = np.asarray(answer, dtype=complex)
+    except (TypeError, ValueError):
+        raise AssertionError(f"It should return numbers, in one array, and gave {answer!r:.200}.") from None
+    if (abs(numbers.imag) > 1e-9).any():
+        raise AssertionError(f"It should return real numbers, and gave {answer!r:.200}.")
+    return numbers.real
+
+
+def _difference(answer: np.ndarray, wanted: Any, tolerance: float) -> list[str]:
+    """Both values, with enough digits to tell them apart, and where they differ most."""
+    if answer.shape != np.shape(wanted):
+        return [f"expected {_shown(wanted)}", f"but got  {_shown(answer)}"]
+    wanted = np.asarray(wanted, dtype=float)
+    gaps = np.where(_close(answer, wanted, tolerance), 0, abs(answer - wanted))
+    place = np.unravel_index(gaps.argmax(), gaps.shape)  # which finds a nan first
+    digits = 4 if not gaps[place] < 1e-3 else 1 - int(np.floor(np.log10(gaps[place])))
+    lines = [f"expected {_shown(wanted, digits)}", f"but got  {_shown(answer, digits)}"]
+    if answer.size > 1:
+        ours, theirs = _shown(wanted[place], digits), _shown(answer[place], digits)
+        lines.append(f"They differ most at {list(map(int, place))}, which should be {ours} and is {theirs}.")
+    return lines
 
 
 def with_inputs(**values: Any) -> str:
@@ -22,25 +66,78 @@ def with_inputs(**values: Any) -> str:
     return "With" + "".join(f"\n  {name} = {_shown(value)}" for name, value in values.items())
 
 
-def expect(case: str, answer: Any, wanted: Any, slips: Mapping[str, Any] | None = None) -> None:
-    """Insist on an answer. `slips` maps advice to the wrong answer that calls for it."""
-    if answer is None:
-        raise AssertionError("It returned None. Is a `return` missing?")
-    try:
-        answer = np.asarray(answer, dtype=float)
-    except (TypeError, ValueError):
-        raise AssertionError(f"It should return numbers, and gave {answer!r:.200}.") from None
-    if _same(answer, wanted):
+def expect(
+    case: str, answer: Any, wanted: Any, slips: Mapping[str, Any] | None = None, tolerance: float = 0
+) -> None:
+    """Insist on an answer. `slips` maps advice to the wrong answer that calls for it.
+
+    `tolerance` allows more than rounding error, relative or absolute, where the student may iterate.
+    """
+    answer = _real_numbers(answer)
+    if _same(answer, wanted, tolerance):
         return
-    advice = [words for words, slip in (slips or {}).items() if _same(answer, slip)]
+    advice = [words for words, slip in (slips or {}).items() if _same(answer, slip, tolerance)]
     if not advice and answer.shape != np.shape(wanted):
         advice = [f"The shape should be {np.shape(wanted)}, and yours is {answer.shape}."]
-    lines = [*advice[:1], case, f"expected {_shown(wanted)}", f"but got  {_shown(answer)}"]
-    raise AssertionError("\n".join(lines))
+    raise AssertionError("\n".join([*advice[:1], case, *_difference(answer, wanted, tolerance)]))
+
+
+def expect_parts(answer: Any, count: int, advice: str) -> None:
+    """Insist on a tuple or a list of so many things, whatever their own shapes are."""
+    is_sequence = isinstance(answer, (tuple, list)) or (isinstance(answer, np.ndarray) and answer.ndim > 1)
+    if not is_sequence or len(answer) != count:
+        raise AssertionError(f"{advice}\nIt gave {answer!r:.200}.")
+
+
+def _changed(name: str, before: Any, after: Any) -> list[str]:
+    """The names of the arrays and lists within an argument that aren't as they were."""
+    if hasattr(before, "_fields"):
+        names = [f"{name}.{field}" for field in before._fields]
+    elif isinstance(before, (tuple, list)) and len(before) == len(after):
+        names = [f"{name}[{index}]" for index in range(len(before))]
+    elif isinstance(before, (np.ndarray, list)):
+        return [] if isinstance(before, np.ndarray) and np.array_equal(before, after) else [name]
+    else:
+        return [name] if np.isscalar(before) and before != after else []
+    return [found for each in zip(names, before, after, strict=True) for found in _changed(*each)]
+
+
+def expect_alike(
+    function: Callable[..., Any],
+    solution: Callable[..., Any],
+    cases: Iterable[Mapping[str, Any]],
+    may_change: Collection[str] = (),
+    tolerance: float = 0,
+    read: Callable[[Any, Mapping[str, Any]], Any] = lambda answer, case: answer,
+) -> None:
+    """Insist that a function answers as the solution does, and leaves its arguments as they were.
+
+    Each case names the arguments, in order. `read` turns an answer, such as a function, into numbers.
+    """
+    for inputs in cases:
+        case, given = with_inputs(**inputs), deepcopy(inputs)
+        wanted = read(solution(*deepcopy(inputs).values()), inputs)
+        try:
+            answer = read(function(*given.values()), deepcopy(inputs))
+        except Exception as error:
+            error.add_note(case)
+            raise
+        for name in [name for name in inputs if name not in may_change]:
+            if changed := _changed(name, inputs[name], given[name]):
+                raise AssertionError(
+                    f"It changed its caller's {changed[0]}. Code such as `x += ...`, `x[i] = ...` or"
+                    " `x.reverse()` works in place. Make a new value, or take a copy first."
+                )
+        if not isinstance(wanted, (tuple, list)):
+            expect(case, answer, wanted, tolerance=tolerance)
+            continue
+        expect_parts(answer, len(wanted), f"It should return {len(wanted)} things. {case}")
+        for index, parts in enumerate(zip(answer, wanted, strict=True)):
+            expect(f"For answer[{index}]. {case}", *parts, tolerance=tolerance)
 
 
 def _problem(check: Callable[[], None]) -> str | None:
-    """What is wrong, if anything."""
+    """What is wrong, if anything. A traceback has the student's lines, and none of ours or of a library's."""
     try:
         check()
     except NotImplementedError:
@@ -48,10 +145,23 @@ def _problem(check: Callable[[], None]) -> str | None:
     except Exception as error:
         ours = (check.__code__.co_filename, expect.__code__.co_filename)
         report = traceback.TracebackException.from_exception(error)
-        if isinstance(error, AssertionError) and report.stack[-1].filename in ours:
-            return str(error)
-        report.stack[:] = [frame for frame in report.stack if frame.filename not in ours]
-        return "".join(report.format()).rstrip()
+        modules = [frame.f_globals.get("__name__") for frame, _ in traceback.walk_tb(error.__traceback__)]
+        lines = [
+            line
+            for line, module in zip(report.stack, modules, strict=True)
+            if module == check.__module__ and line.filename not in ours
+        ]
+        is_verdict = isinstance(error, AssertionError) and report.stack[-1].filename in ours
+        said = str(error) if is_verdict else "".join(report.format_exception_only()).rstrip()
+        if lines:
+            return "".join(traceback.StackSummary.from_list(lines).format()) + said
+        if is_verdict:
+            return said
+        last = [line for line in report.stack if line.filename == ours[0]][-1]
+        return (
+            "The check couldn't call your function, or use what it returned. Keep its name and arguments,"
+            f" and return what its docstring says. The check was at\n  {last.line}\n{said}"
+        )
     return None
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -52,7 +53,14 @@ class Exercise:
         """Code that defines the list CHECKS. It needs the names in checking.py."""
         source = self.sections["checks"]
         names = [each.name for each in _functions(source) if each.name.startswith("check_")]
-        return f"{source}\n\n\nCHECKS = [{', '.join(names)}]"
+        reference = _reference(self.solution) if "expect_alike(" in source else ""
+        return f"{reference}{source}\n\n\nCHECKS = [{', '.join(names)}]"
+
+
+def _reference(solution: str) -> str:
+    """Code that defines SOLUTION, whose functions call each other and never the student's."""
+    body = f"from types import SimpleNamespace\n\n{solution}\n\nreturn SimpleNamespace(**locals())"
+    return f"def _solution():\n{textwrap.indent(body, '    ')}\n\n\nSOLUTION = _solution()\n\n\n"
 
 
 def _functions(source: str) -> list[ast.FunctionDef]:
