@@ -79,8 +79,16 @@ def test_edits_are_saved_and_shared_but_never_run_unasked(newcomer):
 
     first.button("Reset").click()
     expect(second.editor).to_contain_text(original.split("\n")[0])
+    first.page.reload()
     first.button("Undo").click()
     expect(second.editor).to_have_text("print('mine')")
+
+    first.button("Reset").click()
+    first.write("print('afresh')")
+    first.root.get_by_text("Another version of your code").click()
+    first.button("Use this one").click()
+    expect(second.editor).to_have_text("print('mine')")
+    expect(second.root.locator(".study-versions pre")).to_have_text("print('afresh')")
     assert (first.page.workers, second.page.workers, newcomer.host.count("assets/cells-*")) == ([], [], 0)
 
 
@@ -140,8 +148,18 @@ def test_every_exercise_fails_blank_and_passes_solved(newcomer):
         page.keyboard.press("Shift+Enter")
         report = cell.finish()
         assert cell.status.inner_text() == "Every check passed", report
+    page.locator(f'[data-solution="{name}"] summary').click()
+    assert "\n0 of " in cell.run("pass", press="Check")
     page.reload()
     expect(page.locator("[data-result]")).to_have_text(["✓ Passed"] * len(names))
+    review = newcomer.open("review.html")
+    expect(review.locator(".work-tally")).not_to_be_empty()
+    with review.expect_download() as download:
+        review.get_by_role("button", name="Download my answers").click()
+    handed = download.value.path().read_text(encoding="utf-8")
+    assert re.search(
+        "(?s)only after the first pass.*First pass.*def best_values.*later check that failed", handed
+    )
 
     with page.expect_download() as download:
         page.get_by_role("link", name="notebook").click()

@@ -15,7 +15,6 @@ export class Cell {
   #exercise?: Exercise;
   #running?: AbortController;
   #asked = "";
-  #discarded?: string; // what Reset replaced, until the next edit
 
   constructor(private root: HTMLElement) {
     this.#output = new Output(one(root, ".cell-output"));
@@ -48,20 +47,19 @@ export class Cell {
 
   #refresh(): void {
     const edited = this.#code.text !== this.#code.original;
-    if (edited) this.#discarded = undefined;
+    const undoable = this.#code.discarded !== undefined;
     const [reset, stop] = [this.#button("reset"), this.#button("stop")];
-    reset.disabled = !edited && this.#discarded === undefined;
-    write(reset, this.#discarded === undefined ? "Reset" : "Undo");
+    reset.disabled = !edited && !undoable;
+    write(reset, undoable ? "Undo" : "Reset");
     if (!this.#running && document.activeElement === stop) one(this.root, ".cell-main").focus();
     stop.disabled = !this.#running;
   }
 
   #reset(): void {
-    const restored = this.#discarded;
+    const restored = this.#code.discarded;
     this.#running?.abort();
     this.#running = undefined;
-    this.#discarded = restored === undefined ? this.#code.text : undefined;
-    this.#code.set(restored ?? this.#code.original);
+    this.#code.reset();
     this.#output.clear();
     this.#status(restored === undefined ? "Back to the original code" : "Your code is back");
   }

@@ -4,18 +4,21 @@ import type * as editing from "../editor/feature";
 import { make } from "../page/dom";
 import { attempt, feature } from "../page/features";
 import { one } from "../page/site";
-import { read, watch, write } from "../study/store";
+import { watch } from "../study/store";
+import { SavedText } from "../study/texts";
 
 export class Code {
   readonly original: string;
   text: string;
   #listing: HTMLElement;
   #editor?: editing.Editor;
+  #saved: SavedText;
 
   constructor(
     private cell: HTMLElement,
     private on: { change(): void; run(): void; leave(): void },
   ) {
+    this.#saved = new SavedText("code", cell.id, { title: cell.dataset.title ?? "" });
     this.#listing = one(cell, ".code");
     this.text = this.original = this.#listing.textContent ?? "";
     this.#listing.addEventListener("click", ({ clientX: x, clientY: y }) => {
@@ -31,7 +34,13 @@ export class Code {
 
   /** Show what is saved, now and whenever another tab or an import changes it. */
   restore(): void {
-    const show = () => this.#show(read("code", this.cell.id)?.text ?? this.original);
+    const show = () => {
+      this.#show(this.#saved.text ?? this.original);
+      const { others } = this.#saved;
+      const onlyUndo = others.length === 1 && this.discarded !== undefined;
+      this.#saved.list(onlyUndo ? [] : others, one(this.cell, ".cell-output"), this.on.leave);
+      this.on.change();
+    };
     watch("code", this.cell.id, show);
     show();
   }
@@ -40,14 +49,14 @@ export class Code {
     void attempt(async () => (await this.#mount()).focus(at));
   }
 
-  set(text: string): void {
-    this.#show(text);
-    this.#save();
+  /** What Undo would bring back, while the code is the original. */
+  get discarded(): string | undefined {
+    return (this.text === this.original && this.#saved.others.at(-1)?.text) || undefined;
   }
 
-  #save(): void {
-    const title = this.cell.dataset.title ?? "";
-    write("code", this.cell.id, { title, text: this.text === this.original ? null : this.text });
+  /** Go back to the original, or undo that. Either way the reader's code stays saved. */
+  reset(): void {
+    this.#saved.swap(this.discarded ?? null);
   }
 
   #show(text: string): void {
@@ -59,7 +68,6 @@ export class Code {
       one(this.#listing, "code").replaceChildren(...lines.flatMap((line) => ["\n", line]).slice(1));
       this.#mount().catch(() => {}); // for its colours only: the listing is already right
     }
-    this.on.change();
   }
 
   async #mount(): Promise<editing.Editor> {
@@ -70,8 +78,7 @@ export class Code {
       leave: this.on.leave,
       change: (text) => {
         this.text = text;
-        this.#save();
-        this.on.change();
+        this.#saved.edit(text === this.original ? null : text);
       },
     });
     return this.#editor;

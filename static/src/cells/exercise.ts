@@ -2,6 +2,8 @@
 
 import { one, write as show } from "../page/site";
 import type { Value } from "../study/format";
+import { passes, withCheck, withSolutionOpened } from "../study/results";
+import { offerCopy } from "../study/safekeeping";
 import { read, watch, write } from "../study/store";
 
 export class Exercise {
@@ -20,28 +22,32 @@ export class Exercise {
   ) {
     ({ id: this.#id, given: this.given, checks: this.checks } = JSON.parse(data));
     const solution = one<HTMLDetailsElement>(document, `[data-solution="${this.#id}"]`);
-    // Not its toggle event, which printing and searching cause too.
-    one(solution, "summary").addEventListener("click", () => {
+    const opened = () => {
       solution.dataset.asked = "";
-      this.#save({ sawSolution: true });
-    });
+      write("exercise", this.#id, withSolutionOpened(this.#results));
+    };
+    one(solution, "summary").addEventListener("click", opened); // not "toggle", which printing and searching cause
+    if (solution.open && solution.contains(document.activeElement)) opened(); // before this script came
     watch("exercise", this.#id, () => this.#showResult());
     this.#showResult();
   }
 
-  record(passed: boolean, code: string, report: string): void {
-    this.#save({ passed, code, report: report.trim() });
+  get #results(): Value<"exercise"> {
+    const { checks = [], solutionOpened = [] } = read("exercise", this.#id) ?? {};
+    return { title: this.title, checks, solutionOpened };
   }
 
-  #save(news: Partial<Value<"exercise">>): void {
-    const blank = { passed: false, report: "", code: "", sawSolution: false };
-    write("exercise", this.#id, { ...blank, ...read("exercise", this.#id), title: this.title, ...news });
+  record(passed: boolean, code: string, report: string): void {
+    const before = this.#results;
+    write("exercise", this.#id, withCheck(before, passed, report.trim(), code));
+    if (passed && !passes(before).length) void offerCopy();
   }
 
   #showResult(): void {
-    const saved = read("exercise", this.#id);
+    const results = this.#results;
+    const passed = passes(results).length > 0;
     const mark = one(document, `[data-result="${this.#id}"]`);
-    mark.className = saved?.passed ? "said-pass" : "";
-    show(mark, saved?.passed ? "✓ Passed" : saved?.report ? "Not passed yet" : "");
+    mark.className = passed ? "said-pass" : "";
+    show(mark, passed ? "✓ Passed" : results.checks.length ? "Not passed yet" : "");
   }
 }

@@ -1,7 +1,7 @@
 /** The deck's schedule. Only the reviews are saved, and FSRS works out the rest from them. */
 
 import { type Card, createEmptyCard, fsrs, State } from "ts-fsrs";
-import type { Value } from "../study/format";
+import { timeAfter, type Value } from "../study/format";
 import { read, write } from "../study/store";
 
 export type Grade = Value<"card">["reviews"][number]["grade"];
@@ -25,7 +25,7 @@ function memory(id: string): Card {
 }
 
 /** Now, unless a clock that ran fast dated the last review later: FSRS refuses time that runs backwards. */
-const reviewTime = (id: string) => Math.max(Date.now(), (saved(id).reviews.at(-1)?.at ?? 0) + 1);
+const reviewTime = (id: string) => timeAfter(saved(id).reviews);
 
 /** How long each grade would put a card away for, in milliseconds. */
 export function interval(id: string, grade: Grade): number {

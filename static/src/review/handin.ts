@@ -4,11 +4,11 @@ import { download } from "../download";
 import { make } from "../page/dom";
 import { all, assets, one, site } from "../page/site";
 import type { Asset } from "../protocol";
-import type { Entry, Value } from "../study/format";
-import { everything } from "../study/shelf";
+import { dated } from "../study/dates";
+import { type Entry, isBlank, type Value } from "../study/format";
+import { type Check, passes, solutionUse } from "../study/results";
+import { everything } from "../study/workStorage";
 
-const time = (at: number) =>
-  new Date(at).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
 const aside = (words: string) => make("p", { className: "aside" }, words);
 const code = (text: string) => make("pre", {}, make("code", {}, text));
 const verdict = (good: boolean, words: string) => make("b", { className: good ? "right" : "wrong" }, words);
@@ -16,43 +16,60 @@ const verdict = (good: boolean, words: string) => make("b", { className: good ? 
 function tried({ tries }: Value<"choice">, name: (option: string) => string): Node[] {
   return tries.map(({ at, option, right }, index) => {
     const which = `${index ? "Then" : "First try"}: ${name(option)}, `;
-    const when = make("span", { className: "aside" }, ` · ${time(at)}`);
+    const when = make("span", { className: "aside" }, ` · ${dated(at)}`);
     return make("p", {}, which, verdict(right, right ? "right" : "wrong"), when);
   });
 }
 
+/** The verdict, the first pass, the latest if its code differs, and any failures since. */
+function checked(results: Value<"exercise">): Node[] {
+  const { checks } = results;
+  const [first, latest] = [passes(results)[0], passes(results).at(-1)];
+  const result = verdict(!!first, first ? "Passed." : checks.length ? "Not passed." : "Not checked.");
+  const check = (label: string, { at, exact, code: text, report }: Check) => [
+    aside(`${label}, ${exact ? "" : "by "}${dated(at)}`),
+    ...[text, report].filter(Boolean).map(code),
+  ];
+  const failures = checks.slice(latest ? checks.indexOf(latest) + 1 : 0);
+  return [
+    make("p", {}, result, ` ${solutionUse(results)}`),
+    ...(first ? check("First pass", first) : []),
+    ...(latest && latest.code !== first?.code ? check("Latest pass", latest) : []),
+    ...failures.flatMap((each) => check(first ? "A later check that failed" : "A check that failed", each)),
+  ];
+}
+
 /** What a piece of work shows, under its question if the course still has that. */
 function shown(entry: Entry, question?: HTMLElement): Node[] {
-  const saved = aside(`Saved ${time(entry.at)}`);
   if (entry.kind === "choice") {
     const options = question ? all(question, "[data-option]").map(({ dataset }) => dataset.option) : [];
     const name = (option: string) =>
       options.includes(option) ? String.fromCharCode(65 + options.indexOf(option)) : `“${option}”`;
     return [...(question ? [] : [make("p", {}, entry.value.question)]), ...tried(entry.value, name)];
   }
-  if (entry.kind === "written") {
-    const asked = entry.value.question;
+  if (entry.kind === "exercise") return checked(entry.value);
+  if (entry.kind === "card") return [];
+  const current = { at: entry.at, ...entry.value };
+  const others = entry.value.others.filter(({ text }) => text !== current.text).reverse();
+  return [current, ...others].flatMap((version) => {
+    if (isBlank(version.text)) return [];
+    const saved = aside(`${version === current ? "Saved" : "Another version, saved"} ${dated(version.at)}`);
+    if (!("question" in version)) return [saved, code(version.text ?? "")];
+    const asked = version.question;
     const reworded = asked === question?.dataset.question ? [] : [aside(`When answered, it asked: ${asked}`)];
-    return [...reworded, make("p", { className: "typed" }, entry.value.text), saved];
-  }
-  if (entry.kind === "exercise") {
-    const { passed, report, code: checked, sawSolution } = entry.value;
-    const result = verdict(passed, passed ? "Passed." : report || checked ? "Not passed." : "Not checked.");
-    const looked = sawSolution ? " The solution was opened." : " The solution wasn’t opened.";
-    return [make("p", {}, result, looked), ...[checked, report].filter(Boolean).map(code), saved];
-  }
-  return entry.kind === "code" ? [code(entry.value.text ?? ""), saved] : [];
+    return [saved, ...reworded, make("p", { className: "typed" }, version.text)];
+  });
 }
 
 /** Whether a piece holds anything: not an emptied answer, code that was reset, or a card out of the deck. */
 export function hasContent({ kind, value }: Entry): boolean {
-  if (kind === "written") return value.text.trim() !== "";
-  if (kind === "code") return value.text !== null;
+  if (kind === "written") return !isBlank(value.text) || value.others.length > 0;
+  if (kind === "code") return !isBlank(value.text);
   return kind !== "card" || value.inDeck;
 }
 
 function summary(name: string, answers: Map<HTMLElement, Entry | undefined>, work: Entry[]): string[] {
-  const lines = [`Name: ${name || "not given"}`, `Made: ${time(Date.now())}`];
+  const lines = [`Name: ${name || "not given"}`, `Made: ${dated(Date.now())}`];
   const groups = {
     Predictions: ["predict"],
     "Quick checks": ["check"],
@@ -65,7 +82,7 @@ function summary(name: string, answers: Map<HTMLElement, Entry | undefined>, wor
     const marks = given[0]?.kind === "choice" ? `, ${right} right at the first try` : "";
     if (asked.length) lines.push(`${label}: ${given.length} of ${asked.length} answered${marks}`);
   }
-  const results = work.flatMap(({ kind, value }) => (kind === "exercise" ? value.passed : []));
+  const results = work.flatMap(({ kind, value }) => (kind === "exercise" ? passes(value).length > 0 : []));
   if (results.length)
     lines.push(`Exercises: ${results.filter(Boolean).length} passed, of ${results.length} begun`);
   return lines;

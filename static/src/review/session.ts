@@ -2,11 +2,13 @@
 
 import { button } from "../page/dom";
 import { all, one, write as say } from "../page/site";
-import { listen } from "../study/shelf";
+import { offerCopy } from "../study/safekeeping";
+import { listen } from "../study/workStorage";
 import { count, type Grade, include, interval, queue, review, saved, span, when } from "./deck";
 import { itemsIn } from "./list";
 
 const TICK_MS = 20_000;
+const DOUBLE_TAP_MS = 500;
 
 export class Session {
   readonly #items = itemsIn(document);
@@ -17,14 +19,15 @@ export class Session {
   #hand?: { id: string; was: string; turned: boolean };
   #last?: { id: string; undo(): void };
   #reviewed = 0;
+  #settling = 0;
 
   constructor(readonly stage: HTMLElement) {
     this.#card = one(stage, ".review-card");
     this.#rest = one(stage, ".review-rest");
     this.#grades = all(stage, ".review-grades button");
-    one(stage, ".review-turn").addEventListener("click", () => this.#turn());
-    one(stage, ".review-last button").addEventListener("click", () => this.#undo());
-    for (const each of this.#grades) each.addEventListener("click", () => this.#grade(gradeOf(each)));
+    onPress(one(stage, ".review-turn"), () => this.#turn());
+    onPress(one(stage, ".review-last button"), () => this.#undo());
+    for (const each of this.#grades) onPress(each, () => this.#grade(gradeOf(each)));
     document.addEventListener("keydown", (event) => this.#key(event));
 
     let waiting = false; // many changes at once, such as adding a chapter, draw once
@@ -67,13 +70,25 @@ export class Session {
       source.textContent = item.closest<HTMLElement>("[data-chapter]")?.dataset.chapter ?? "";
     }
     this.#draw();
+    this.#settle();
     if (focus) (item ? one(this.#card, ".review-front") : one(this.#rest, "h2")).focus();
+  }
+
+  /** New buttons have just appeared under the finger. For a moment they ignore it. */
+  #settle(): void {
+    const buttons = all(this.stage, ".review-card button, .review-last button");
+    for (const each of buttons) each.setAttribute("aria-disabled", "true");
+    clearTimeout(this.#settling);
+    this.#settling = window.setTimeout(() => {
+      for (const each of buttons) each.removeAttribute("aria-disabled");
+    }, DOUBLE_TAP_MS);
   }
 
   #turn(): void {
     if (!this.#hand) return;
     this.#hand.turned = true;
     this.#draw();
+    this.#settle();
     one(this.#card, ".review-back").focus();
   }
 
@@ -84,6 +99,7 @@ export class Session {
     this.#last = { id, undo: review(id, grade) };
     this.#reviewed += 1;
     this.#deal();
+    if (!this.#hand) void offerCopy();
   }
 
   #undo(): void {
@@ -154,6 +170,13 @@ export class Session {
       });
     }
   }
+}
+
+/** A key's click has no `detail`, and is never the second half of a double tap. */
+function onPress(pressed: HTMLElement, act: () => void): void {
+  pressed.addEventListener("click", ({ detail }) => {
+    if (!detail || !pressed.hasAttribute("aria-disabled")) act();
+  });
 }
 
 const gradeOf = (pressed: HTMLButtonElement) => Number(pressed.value) as Grade;

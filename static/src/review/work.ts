@@ -3,10 +3,13 @@
 import { save } from "../page/dom";
 import { one, write as say } from "../page/site";
 import { reasonOf } from "../protocol";
+import { today } from "../study/dates";
 import type { Kind } from "../study/format";
-import { erase, everything, listen, probe } from "../study/shelf";
-import { exportWork, importWork, today } from "../study/transfer";
-import { TROUBLES, warn } from "../study/warning";
+import { TROUBLES, warn } from "../study/notice";
+import { canOpenOwnTab, openOwnTab } from "../study/ownTab";
+import { askToKeep, risk } from "../study/safekeeping";
+import { exportWork, importWork } from "../study/transfer";
+import { erase, everything, listen, probe } from "../study/workStorage";
 import { count } from "./deck";
 import { handin, hasContent } from "./handin";
 
@@ -19,19 +22,23 @@ function tally(): string {
 }
 
 async function bringIn(file: File): Promise<string> {
-  const { added, updated, kept, trouble } = await importWork(file).catch((error) => {
+  const { added, updated, kept, differing, trouble } = await importWork(file).catch((error) => {
     throw new Error(`“${file.name}” wasn’t imported, and nothing has changed. ${reasonOf(error)}`);
   });
-  const counts = `${added} added, ${updated} updated, ${kept} already here or newer here`;
-  if (!trouble) return `Imported: ${counts}.`;
+  const counts = `${added} added, ${updated} updated, ${kept} already here`;
+  const both = ` The text differed in ${count(differing, "place")}. There you will find both versions, and can choose.`;
+  askToKeep();
+  if (!trouble) return `Imported: ${counts}.${differing ? both : ""}`;
   throw new Error(`${TROUBLES[trouble]} The file’s work is open in this page only: ${counts}.`);
 }
 
 export function startWork(panel: HTMLElement): void {
+  const statusOf = (control: HTMLElement) => one(control.closest(".work-part") ?? panel, "[role=status]");
+
   /** Run a control's job, and say under it how that went. */
   function on(selector: string, event: string, job: () => Promise<string> | string): void {
     const control = one(panel, selector);
-    const status = one(control.closest(".work-part") ?? panel, "[role=status]");
+    const status = statusOf(control);
     control.addEventListener(event, async () => {
       say(status, "");
       status.className = "";
@@ -52,6 +59,12 @@ export function startWork(panel: HTMLElement): void {
     return `Your answers are in ${file}.`;
   });
   on("[data-export]", "click", () => `Your work is in ${exportWork()}.`);
+
+  const ownTab = one(panel, "[data-own-tab]");
+  const status = statusOf(ownTab);
+  ownTab.hidden = !canOpenOwnTab;
+  ownTab.addEventListener("click", () => openOwnTab((words) => say(status, words)));
+  void risk().then((words) => say(one(panel, ".work-risk"), words ?? ""));
 
   const picker = one<HTMLInputElement>(panel, "[type=file]");
   one(panel, "[data-import]").addEventListener("click", () => picker.click());

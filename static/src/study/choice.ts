@@ -2,8 +2,9 @@
 
 import { all, one, write as say } from "../page/site";
 import { showEarlier } from "./earlier";
-import { everything, keyOf, listen } from "./shelf";
+import { timeAfter } from "./format";
 import { read, write } from "./store";
+import { everything, keyOf, listen } from "./workStorage";
 
 export class Choice {
   readonly #key: string;
@@ -59,7 +60,7 @@ export class Choice {
     }
     const tries = [...this.#tries];
     if (!this.#tried.includes(chosen)) {
-      const at = Math.max(Date.now(), (tries.at(-1)?.at ?? 0) + 1);
+      const at = timeAfter(tries);
       tries.push({ at, option: chosen.value, right: isRight(chosen) });
       write("choice", this.#key, { question: this.block.dataset.question ?? "", tries });
     }

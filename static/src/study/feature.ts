@@ -1,4 +1,4 @@
-/** A lesson's questions and cards. Restoring saved work changes no element's size, so the text stays still. */
+/** A lesson's questions and cards. Restoring saved work resizes only the written answers that need more room. */
 
 import { all } from "../page/site";
 import { startCard } from "./card";

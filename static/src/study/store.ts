@@ -1,8 +1,9 @@
 /** The reader's saved work: answers, code, exercise results and the deck. No call here throws or waits. */
 
-import type { Entry, Kind, Value } from "./format";
-import { get, keyOf, listen, put, unsaved } from "./shelf";
-import { unwarn, warn } from "./warning";
+import { type Entry, type Kind, timeAfter, type Value } from "./format";
+import { unwarn, warn } from "./notice";
+import { protect } from "./safekeeping";
+import { get, keyOf, listen, put, unsaved } from "./workStorage";
 
 export function read<K extends Kind>(kind: K, id: string): Value<K> | undefined {
   return get(keyOf({ kind, id }))?.value as Value<K> | undefined;
@@ -12,10 +13,12 @@ export function read<K extends Kind>(kind: K, id: string): Value<K> | undefined 
 export function write<K extends Kind>(kind: K, id: string, value: Value<K>): void {
   const before = get(keyOf({ kind, id }));
   if (JSON.stringify(before?.value) === JSON.stringify(value)) return; // so that it doesn't look newer than it is
-  const at = Math.max(Date.now(), (before?.at ?? 0) + 1); // later than what it replaces, whatever the clock says
-  const trouble = put([{ kind, id, at, value } as Entry]);
+  const trouble = put([{ kind, id, at: timeAfter(before ? [before] : []), value } as Entry]);
   if (trouble) warn(trouble);
-  else if (!unsaved.size) unwarn();
+  else {
+    if (!unsaved.size) unwarn();
+    protect();
+  }
 }
 
 /** Hear when a piece may have changed: in this page, in another tab, or by an import. */

@@ -2,23 +2,26 @@
 
 import * as v from "valibot";
 import { save } from "../page/dom";
-import { Entry, isNewer, merge, VERSION } from "./format";
-import { everything, get, keyOf, put, type Trouble } from "./shelf";
+import { today } from "./dates";
+import { type Entry, isBlank, isNewer, READERS, VERSION, Versioned } from "./format";
+import { merge } from "./merge";
+import { everything, get, keyOf, put, type Trouble } from "./workStorage";
 
 const FORMAT = "valuelab-work";
 const MOST_MB = 20; // browsers store about a quarter of that
 const MOST_PIECES = 20_000;
 
-const Envelope = v.object({ version: v.literal(VERSION), work: v.array(v.unknown()) });
+const Envelope = v.object({ ...Versioned.entries, work: v.array(v.unknown()) });
 
-/** Today where the reader is, as 2027-01-31. */
-export const today = () => new Date().toLocaleDateString("sv");
+/** All the work, as the text of a file. */
+export function exported(): string {
+  return `${JSON.stringify({ format: FORMAT, version: VERSION, work: everything() }, null, 1)}\n`;
+}
 
 /** Download all the work, and return the file's name. */
 export function exportWork(): string {
-  const file = { format: FORMAT, version: VERSION, work: everything() };
   const name = `value-lab-work-${today()}.json`;
-  save(name, `${JSON.stringify(file, null, 1)}\n`);
+  save(name, exported());
   return name;
 }
 
@@ -45,8 +48,9 @@ async function entriesOf(file: Blob): Promise<Entry[]> {
   if (data.work.length > MOST_PIECES) {
     throw new Error(`It has over ${MOST_PIECES.toLocaleString("en")} pieces of work, which no export has.`);
   }
+  const reader = READERS[data.version];
   return data.work.map((piece, index) => {
-    const { success, output, issues } = v.safeParse(Entry, piece, { abortEarly: true });
+    const { success, output, issues } = v.safeParse(reader, piece, { abortEarly: true });
     if (success) return output;
     throw new Error(`It is damaged: piece ${index + 1} has a bad ${v.getDotPath(issues[0]) ?? "form"}.`);
   });
@@ -55,9 +59,17 @@ async function entriesOf(file: Blob): Promise<Entry[]> {
 export interface Imported {
   added: number;
   updated: number;
-  /** Pieces that were already here, the same or newer. */
+  /** Pieces to which the file had nothing to add. */
   kept: number;
+  /** Answers and cells that now have a version more than they had. */
+  differing: number;
   trouble?: Trouble;
+}
+
+function versions(entry?: Entry): number {
+  if (!entry || !("others" in entry.value)) return 0;
+  const texts = [entry.value, ...entry.value.others].map(({ text }) => text);
+  return new Set(texts.filter((text) => !isBlank(text))).size;
 }
 
 /** Merge a file's work in. If any of it is unusable, this changes nothing and throws the reason. */
@@ -67,14 +79,16 @@ export async function importWork(file: Blob): Promise<Imported> {
     const ours = merged.get(keyOf(entry)) ?? get(keyOf(entry));
     merged.set(keyOf(entry), merge(ours ?? entry, entry));
   }
-  const changed = [...merged.values()].filter(
-    (entry) => JSON.stringify(entry) !== JSON.stringify(get(keyOf(entry))),
-  );
+  const changed = [...merged.values()].filter((entry) => {
+    const ours = get(keyOf(entry));
+    return JSON.stringify(entry) !== JSON.stringify(ours && merge(ours, ours));
+  });
   const added = changed.filter((entry) => !get(keyOf(entry))).length;
   return {
     added,
     updated: changed.length - added,
     kept: merged.size - changed.length,
+    differing: changed.filter((entry) => versions(entry) > Math.max(1, versions(get(keyOf(entry))))).length,
     trouble: put(changed),
   };
 }

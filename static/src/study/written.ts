@@ -2,34 +2,46 @@
 
 import { one } from "../page/site";
 import { showEarlier } from "./earlier";
-import { read, watch, write } from "./store";
+import { read, watch } from "./store";
+import { SavedText } from "./texts";
+
+/** Return a function that makes a box tall enough for its text, as is done whenever the lines wrap anew. */
+function fitting(box: HTMLTextAreaElement): () => void {
+  const fit = () => {
+    const hidden = box.scrollHeight - box.clientHeight;
+    if (hidden <= 0) return;
+    box.style.overflowY = "hidden"; // a scroll bar would narrow the lines that are being measured
+    box.style.height = `${box.offsetHeight + box.scrollHeight - box.clientHeight}px`;
+    box.style.overflowY = "";
+  };
+  let width = 0;
+  new ResizeObserver(() => {
+    if (box.offsetWidth !== width) requestAnimationFrame(fit);
+    width = box.offsetWidth;
+  }).observe(box);
+  document.fonts.addEventListener("loadingdone", fit);
+  return fit;
+}
 
 export function startWritten(block: HTMLElement): void {
   const box = one<HTMLTextAreaElement>(block, "textarea");
   const question = block.dataset.question ?? "";
-  const save = () => write("written", block.id, { question, text: box.value });
+  const answer = new SavedText("written", block.id, { question });
+  const fit = fitting(box);
 
   function restore(): void {
     const saved = read("written", block.id);
     const text = saved?.text ?? "";
     if (box.value !== text) box.value = text;
+    fit();
     one(block, ".study-printed").textContent = text;
     showEarlier(block, saved?.text && saved.question !== question ? [`It asked: ${saved.question}`] : []);
+    answer.list(answer.others, box, () => box.focus());
   }
 
-  function grow(): void {
-    const hidden = box.scrollHeight - box.clientHeight;
-    if (hidden > 0) box.style.height = `${box.offsetHeight + hidden}px`;
-  }
-
-  if (box.value) {
-    // Typed before this script came, so without sight of what was saved. Keep both.
-    box.value = [read("written", block.id)?.text, box.value].filter(Boolean).join("\n");
-    save();
-  }
+  // Typed before this script came, so without sight of what was saved. Keep both.
+  if (box.value) answer.edit([answer.text, box.value].filter(Boolean).join("\n"));
   restore();
   watch("written", block.id, restore);
-  box.addEventListener("input", save);
-  box.addEventListener("input", grow);
-  box.addEventListener("focus", grow);
+  box.addEventListener("input", () => answer.edit(box.value));
 }

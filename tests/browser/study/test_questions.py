@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from valuelab.resources import STATIC
 
 ALPHA = "valuelab.figure('w2w').state.alpha"
-SIZES = "[...document.querySelectorAll('main > *')].map((each) => [each.offsetTop, each.offsetHeight])"
+SIZES = "[...document.querySelectorAll('main > *')].map((each) => each.id === 'why' || each.offsetHeight)"
 
 
 def reasons(page, question):
@@ -71,7 +71,7 @@ def test_two_tabs_show_each_others_work(student):
 
 
 @pytest.mark.full
-def test_restoring_moves_nothing_and_keeps_early_typing(student):
+def test_restoring_only_makes_room_for_a_long_answer_and_keeps_early_typing(student):
     page = student.chapter()
     student.answer(page, "small-step", 0)
     student.answer(page, "square", 0)
@@ -91,6 +91,15 @@ def test_restoring_moves_nothing_and_keeps_early_typing(student):
     expect(late.locator("#why textarea")).to_have_value("Saved\n" * 9 + "\nEarly")
     expect(late.get_by_role("radio", name="It falls")).to_be_checked()
     assert (late.evaluate(SIZES), late.evaluate("scrollY")) == (before, 0)
+
+    late.locator("#why textarea").fill("Many words. " * 150)
+    late = student.chapter()
+    for width in (960, 360):
+        late.set_viewport_size({"width": width, "height": 640})
+        late.wait_for_function(
+            "(box) => box.value && box.scrollHeight <= box.clientHeight",
+            arg=late.query_selector("#why textarea"),
+        )
 
 
 @pytest.mark.full

@@ -49,6 +49,23 @@ def test_cards_join_the_deck_and_come_back_when_they_said(student):
     assert [each["grade"] for each in student.exported(page)["card", "factor"]["reviews"]] == [4, 3]
 
 
+def test_a_double_tap_neither_rates_a_card_nor_turns_the_next(student):
+    student.context.clock.install(time=NOON)
+    page = student.review()
+    page.set_viewport_size({"width": 360, "height": 640})
+    page.get_by_role("button", name="Add all 2 cards").click()
+    page.get_by_role("button", name="Start reviewing").click()
+    student.context.clock.pause_at(NOON + timedelta(hours=1))
+    turn, good = page.locator(".review-turn"), page.locator(".review-grades .study-primary")
+    for pressed, then in ((turn, good), (good, turn)):
+        pressed.click()
+        then.click(force=True)  # wherever it is, it may be under the finger
+        expect(then).to_be_visible()
+        student.context.clock.run_for(500)
+    work = student.exported(page)
+    assert [len(work["card", card]["reviews"]) for card in ("factor", "triad")] == [1, 0]
+
+
 @pytest.mark.full
 def test_two_tabs_share_one_deck(student):
     first, second = student.review(), student.review()

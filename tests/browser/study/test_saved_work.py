@@ -1,11 +1,13 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
-# Students hold files like this one. Never edit it: a new version of the format gets a file of its own.
+# Students hold files like these. Never edit them: a new version of the format gets a file of its own.
 VERSION_1 = Path(__file__).with_name("work-version-1.json").read_bytes()
+VERSION_2 = Path(__file__).with_name("work-version-2.json").read_bytes()
 
 BLOCKED = """Object.defineProperty(window, "localStorage", {
   get() { throw new DOMException("Access is denied", "SecurityError"); },
@@ -28,7 +30,9 @@ def edited(change):
 def test_version_1_opens_however_it_was_saved_again(student):
     page = student.review()
     assert "9 added" in student.bring(page, VERSION_1)
-    assert json.loads(student.download(page, "Export"))["work"] == json.loads(VERSION_1)["work"]
+    version_2 = student.download(page, "Export")
+    assert json.loads(version_2) == json.loads(VERSION_2)
+    assert "0 added, 0 updated, 9 already here" in student.bring(page, version_2)
     windows = VERSION_1.decode().replace("\r\n", "\n").replace("\n", "\r\n")
     for encoding in ("utf-8-sig", "utf-16"):
         assert "0 added, 0 updated, 9 already here" in student.bring(page, windows.encode(encoding))
@@ -44,6 +48,51 @@ def test_version_1_opens_however_it_was_saved_again(student):
     assert student.storage(page) == {}
 
 
+def test_version_1_opens_from_storage_and_an_old_tab_can_go_on_saving(student):
+    old = student.review()  # it stands for a tab of version 1, which reads and writes only its own pieces
+    save = """(pieces) => pieces.forEach((piece) => localStorage.setItem(
+      `valuelab.work "/~prof/rl course/" ${piece.kind} ${piece.id}`, JSON.stringify({ version: 1, ...piece })))"""
+    pieces = json.loads(VERSION_1)["work"]
+    old.evaluate(save, pieces)
+    before = student.storage(old)
+    chapter = student.chapter()
+    assert json.loads(student.download(student.review(), "Export")) == json.loads(VERSION_2)
+    assert student.storage(old) == before
+
+    pieces[-1]["value"]["text"] = "Typed in the old tab"
+    old.evaluate(save, pieces[-1:])
+    expect(chapter.locator("#why textarea")).to_have_value("Typed in the old tab")
+    chapter.locator("#why textarea").fill("Typed in the new")
+    versions = [
+        json.loads(piece)["version"] for key, piece in student.storage(chapter).items() if "why" in key
+    ]
+    assert versions == [2]  # which the old tab won't overwrite
+
+
+def test_an_import_keeps_both_texts_and_the_reader_chooses(student):
+    chapter, page = student.chapter(), student.review()
+    box, versions = chapter.locator("#why textarea"), chapter.locator("#why .study-versions")
+    for text in ("Touched", ""):
+        box.fill(text)
+    expect(page.locator(".work-tally")).to_have_text("Nothing is saved here yet.")
+    assert "differed" not in student.bring(page, VERSION_1)
+    expect(box).to_have_value(re.compile("runs away"))
+
+    box.fill("Mine")
+    expect(student.chapter().locator("#why textarea")).to_have_value("Mine")
+    assert "differed in 1 place" in student.bring(page, VERSION_1)
+    expect(versions.locator("blockquote")).to_contain_text("the <b>target</b> runs away")
+    handed = student.download(page, "Download my answers").decode()
+    assert re.search("(?s)Mine.*Another version.*runs away", handed)
+    versions.get_by_role("button", name="Use this one").click()
+    expect(box).to_have_value(re.compile("runs away"))
+    expect(versions.locator("blockquote")).to_have_text("Mine")
+    versions.get_by_role("button", name="Delete it").click()
+    expect(versions).to_have_count(0)
+    expect(box).to_be_focused()
+    expect(box).to_have_value(re.compile("runs away"))
+
+
 @pytest.mark.full
 def test_an_import_keeps_newer_work_and_both_histories(student):
     chapter, page = student.chapter(), student.review()
@@ -53,7 +102,8 @@ def test_an_import_keeps_newer_work_and_both_histories(student):
     expect(page.locator(".review h2")).to_have_text("1 card to review")
     student.bring(page, VERSION_1)
     work = student.exported(page)
-    assert work["written", "why"]["text"] == "Newer"
+    why = work["written", "why"]
+    assert [each["text"][:5] for each in (why, *why["others"])] == ["Newer", "γ > ½"]
     assert [each["option"] for each in work["choice", "square"]["tries"]] == ["$x_2$", "$x^2$", "$2x$"]
     assert len(work["card", "factor"]["reviews"]) == 2
 
@@ -65,7 +115,8 @@ def test_an_import_keeps_newer_work_and_both_histories(student):
     expect(chapter.locator("#why textarea")).to_have_value("Newest")
     chapter.locator("#why textarea").fill("Edited since")  # later than that file, though its clock was fast
     expect(student.chapter().locator("#why textarea")).to_have_value("Edited since")
-    assert "0 updated" in student.bring(page, edited(rewrite))
+    student.bring(page, edited(rewrite))
+    assert student.exported(page)["written", "why"]["text"] == "Edited since"
 
 
 def test_a_bad_file_changes_nothing_and_says_why(student):
@@ -78,7 +129,7 @@ def test_a_bad_file_changes_nothing_and_says_why(student):
         (VERSION_1.replace("γ".encode(), b"\xe3"), "damaged"),
         (b"null", "isn’t Value Lab’s"),
         (b'{"cells": []}', "isn’t Value Lab’s"),
-        (edited(lambda data: data.update(version=2)), "newer version"),
+        (edited(lambda data: data.update(version=3)), "newer version"),
         (edited(lambda data: data.pop("work")), "list of work is missing"),
         (edited(lambda data: data["work"][-1]["value"].update(text=7)), "piece 9 has a bad value.text"),
         (edited(lambda data: data["work"][0]["value"]["reviews"][0].update(grade=5)), "piece 1 has a bad"),
@@ -108,7 +159,7 @@ def test_the_hand_in_has_everything_and_keeps_text_as_text(student):
             "Then: B, right",
             "the <b>target</b> runs away",
             "Not answered.",
-            "Passed. The solution was opened.",
+            "Passed. The solution was opened. Whether that was before the first pass wasn’t recorded.",
             'print("</code><script>")',
             "A question that has <u>gone</u>?",
         ]
@@ -138,7 +189,7 @@ def test_what_a_newer_version_saved_is_left_alone(student):
     page = student.chapter()
     page.locator("#why textarea").fill("Old")
     [key] = student.storage(page)
-    newer = {key: '{"version":2,"words":"New"}'}
+    newer = {key: '{"version":3,"words":"New"}'}
     page.evaluate("(items) => { Object.assign(localStorage, items) }", newer)
     page.locator("#why textarea").fill("Older")
     expect(page.locator(".study-warning")).to_contain_text("newer version")

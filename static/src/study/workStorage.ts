@@ -5,7 +5,8 @@
 
 import * as v from "valibot";
 import { assets } from "../page/site";
-import { Entry, isNewer, VERSION } from "./format";
+import { type Entry, isNewer, READERS, VERSION, Versioned } from "./format";
+import { merge } from "./merge";
 
 const CHANGED = "valuelab:work";
 
@@ -19,11 +20,12 @@ function course(): string {
 }
 
 const PREFIX = `valuelab.work ${JSON.stringify(course())} `;
+const OFFERED = `valuelab.offered ${JSON.stringify(course())}`;
 
-const page = globalThis as { valuelabUnsaved?: Map<string, Entry> };
+const page = globalThis as { valuelabUnsaved?: Map<string, { entry: Entry; over: string }> };
 page.valuelabUnsaved ??= new Map();
 
-/** What storage refused, by key. It lasts as long as the page. */
+/** What storage refused, by key, with what storage held at the time. It lasts as long as the page. */
 export const unsaved = page.valuelabUnsaved;
 
 export type Trouble = "blocked" | "full" | "newer";
@@ -51,12 +53,19 @@ function storedKeys(): string[] {
   return Object.keys(storage() ?? {}).filter((key) => key.startsWith(PREFIX));
 }
 
+/** An older version's piece is migrated as it is read. It stays as it is until it is edited, for old tabs' sake. */
+function parsed(data: unknown): Entry | undefined {
+  if (!v.is(Versioned, data)) return undefined;
+  const { success, output } = v.safeParse(READERS[data.version], data);
+  return success ? output : undefined;
+}
+
 export function get(key: string): Entry | undefined {
   const data = stored(key);
-  const parsed = v.safeParse(Entry, data);
-  const kept = parsed.success && !isNewer(data) ? parsed.output : undefined;
-  const held = unsaved.get(key);
-  return held && (!kept || held.at >= kept.at) ? held : kept;
+  const [kept, held] = [parsed(data), unsaved.get(key)];
+  if (!held) return kept;
+  const savedSince = kept && JSON.stringify(data) !== held.over; // by another tab
+  return savedSince ? merge(kept, held.entry) : held.entry;
 }
 
 /** All the course's work, or that whose keys start a given way. */
@@ -98,10 +107,10 @@ function announce(key: string | null): void {
 export function put(entries: Entry[]): Trouble | undefined {
   const trouble = store(entries);
   for (const entry of entries) {
-    if (trouble) unsaved.set(keyOf(entry), entry);
+    if (trouble) unsaved.set(keyOf(entry), { entry, over: JSON.stringify(stored(keyOf(entry))) });
     else unsaved.delete(keyOf(entry));
   }
-  if (!trouble) for (const [key, entry] of unsaved) if (!store([get(key) ?? entry])) unsaved.delete(key);
+  if (!trouble) for (const [key, { entry }] of unsaved) if (!store([get(key) ?? entry])) unsaved.delete(key);
   announce(entries.length === 1 && entries[0] ? keyOf(entries[0]) : null);
   return trouble;
 }
@@ -121,8 +130,20 @@ export function probe(): Trouble | undefined {
 /** Remove this course's work, though not what a newer version saved. */
 export function erase(): void {
   for (const key of storedKeys()) if (!isNewer(stored(key))) localStorage.removeItem(key);
+  storage()?.removeItem(OFFERED);
   unsaved.clear();
   announce(null);
+}
+
+/** When the reader was last offered an export. */
+export const lastOffer = (): number => Number(stored(OFFERED)) || 0;
+
+export function noteOffer(): void {
+  try {
+    localStorage.setItem(OFFERED, String(Date.now()));
+  } catch {
+    // The offer will only come again sooner.
+  }
 }
 
 /** Hear of changes here and in other tabs: the key that changed, or null if any may have. */

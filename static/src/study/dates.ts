@@ -1,0 +1,8 @@
+/** Times in words, where the reader is. */
+
+/** As 2027-01-31. */
+export const today = () => new Date().toLocaleDateString("sv");
+
+/** As 31 Jan 2027, 14:05. */
+export const dated = (at: number) =>
+  new Date(at).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
