@@ -82,7 +82,7 @@ def test_maths_lists_tables_and_pictures_reach_powerpoint(tmp_path):
     _, before, after, apart = Presentation(io.BytesIO(made)).slides
     assert before.shapes.title.text == after.shapes.title.text == "Maths & words"
     (formula,) = before.placeholders[1].text_frame.paragraphs
-    assert "".join(formula.text.split()) == "y=r+γmaxa′Q−(s′,a′)−1/(1−γ)√v̂"
+    assert "".join(formula.text.split()) == "y=r+γmaxa′Q−(s′,a′)−(1/(1−γ))√v̂"
     assert {
         run.text: int(level) > 0 for run in formula.runs if (level := run.font._element.get("baseline"))
     } == {
@@ -106,6 +106,22 @@ def test_maths_lists_tables_and_pictures_reach_powerpoint(tmp_path):
     assert {each.date_time for each in zipfile.ZipFile(io.BytesIO(made)).infolist()} == {
         (1980, 1, 1, 0, 0, 0)
     }
+
+
+@pytest.mark.parametrize("notes", ["Notes: Welcome.", ""])
+def test_the_notes_master_is_listed_where_there_is_one(tmp_path, notes):
+    made = powerpoint(read(tmp_path, OPENING + notes), [], {}, "https://example.org/")
+    presentation = Presentation(io.BytesIO(made))
+    order = [each.tag.partition("}")[2] for each in presentation.element]
+    assert order[: order.index("sldSz")] == [
+        "sldMasterIdLst",
+        *["notesMasterIdLst"] * bool(notes),
+        "sldIdLst",
+    ]
+    listed = presentation.element.xpath("p:notesMasterIdLst/p:notesMasterId/@r:id")
+    assert [
+        "/" + name for name in zipfile.ZipFile(io.BytesIO(made)).namelist() if "notesMasters/n" in name
+    ] == [presentation.part.related_part(name).partname for name in listed]
 
 
 @pytest.mark.parametrize("chapter", sorted(LESSONS.glob("[0-9]*.md")), ids=lambda path: path.stem)

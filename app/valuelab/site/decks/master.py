@@ -68,6 +68,9 @@ def blank() -> Any:
     stretch = Inches(WIDTH) / presentation.slide_width
     presentation.slide_width, presentation.slide_height = Inches(WIDTH), Inches(HEIGHT)
     presentation.element.sldSz.attrib.pop("type", None)  # it said 4:3
+    for name, link in list(presentation.part.rels.items()):
+        if link.reltype == RELATIONSHIP_TYPE.PRINTER_SETTINGS:  # those of whoever made the library's template
+            presentation.part.drop_rel(name)
     master = presentation.slide_master
     for shape in master.placeholders:
         shape.left, shape.width = round(shape.left * stretch), round(shape.width * stretch)
@@ -84,3 +87,11 @@ def blank() -> Any:
         text = re.sub(rf"(?s)<a:{name}>.*?</a:{name}>", colour, text)
     theme.blob = text.encode()
     return presentation
+
+
+def list_notes_master(presentation: Any) -> None:
+    """python-pptx makes the notes' master but leaves it unlisted, and Keynote is reported to refuse such a file."""
+    for name, link in presentation.part.rels.items():
+        if link.reltype == RELATIONSHIP_TYPE.NOTES_MASTER:
+            listed = f'<p:notesMasterIdLst {nsdecls("p", "r")}><p:notesMasterId r:id="{name}"/></p:notesMasterIdLst>'
+            presentation.element.sldMasterIdLst.addnext(parse_xml(listed))

@@ -15,7 +15,8 @@ from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 
 from valuelab.export import picture
 from valuelab.site.decks import master
-from valuelab.site.decks.runs import Run, runs
+from valuelab.site.decks.inline import runs
+from valuelab.site.decks.runs import Run
 from valuelab.site.decks.source import Deck, Slide, Step
 from valuelab.site.decks.text import Paragraph, height, paragraphs, parse, write
 
@@ -152,6 +153,7 @@ def powerpoint(
             writer.figure(slide, step, *next(remaining))
         for count in range(len(slide.parts)):
             writer.words(slide, count + 1)
+    master.list_notes_master(writer.presentation)
     about = writer.presentation.core_properties
     about.title, about.comments, about.author, about.last_modified_by = deck.title[:255], "", "", ""
     about.created = about.modified = datetime(2000, 1, 1)

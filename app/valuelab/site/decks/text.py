@@ -14,7 +14,8 @@ from pptx.enum.text import PP_ALIGN
 from pptx.oxml.ns import qn
 from pptx.util import Pt
 
-from valuelab.site.decks.runs import Run, runs
+from valuelab.site.decks.inline import runs
+from valuelab.site.decks.runs import Run
 
 TYPEFACES = {"maths": "Cambria", "code": "Consolas"}
 COLOURS = {  # see the master's scheme
@@ -76,6 +77,7 @@ def _add_run(paragraph: Any, run: Run, address: str, points: float | None) -> No
         font.bold, font.italic, font.size = run.bold or None, run.italic or None, points and Pt(points)
         if run.tone in COLOURS:
             font.color.theme_color = COLOURS[run.tone]
+        font.underline = run.underlined or None
         font.name = TYPEFACES.get(run.kind)
         if run.level:
             font._element.set("baseline", "30000" if run.level > 0 else "-25000")
