@@ -124,8 +124,10 @@ def test_a_video_contacts_its_host_only_after_a_press(reader):
     page.keyboard.press("Enter")
     expect(card.frame_locator("iframe").get_by_text("A player")).to_be_visible()
     assert [url.partition("?")[0] for url in reader.outside] == [
-        card.locator("a").first.get_attribute("href")
+        "https://www.youtube-nocookie.com/embed/Vky0WVh_FSk"
     ]
+    # The link itself is followed from files and PDFs, where YouTube refuses to show the bare player.
+    assert card.locator("a").first.get_attribute("href") == "https://www.youtube.com/watch?v=Vky0WVh_FSk"
 
 
 def test_without_javascript_the_maths_reads_and_each_figure_is_described(browser, newcomer):

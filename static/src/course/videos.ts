@@ -1,7 +1,9 @@
-/** A video's card is a plain link. A press puts the player in the card, and nothing is fetched before that. */
+/** A video's card links to its own page. A press puts the player in the card, and nothing is fetched before that. */
 
 import { make } from "../page/dom";
 import { all } from "../page/site";
+
+const PLAYER = "https://www.youtube-nocookie.com/embed/";
 
 export function wireVideos(): void {
   for (const link of all<HTMLAnchorElement>(document, "a[data-video]")) {
@@ -10,8 +12,8 @@ export function wireVideos(): void {
       event.preventDefault();
       if (link.nextElementSibling instanceof HTMLIFrameElement) return;
       const player = make("iframe", {
-        src: `${link.href}?autoplay=1&rel=0`,
-        title: link.dataset.video,
+        src: `${PLAYER}${link.dataset.video}?autoplay=1&rel=0`,
+        title: link.dataset.title,
         allow: "autoplay; encrypted-media; fullscreen; picture-in-picture",
         referrerPolicy: "strict-origin-when-cross-origin", // the player refuses a page that doesn't name its site
       });
