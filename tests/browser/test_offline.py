@@ -52,7 +52,7 @@ def edition(folder, word):
         (folder / path).write_bytes(contents)
 
 
-def test_only_a_press_saves_and_the_copy_outlives_the_host_until_it_is_removed(newcomer):
+def test_only_a_press_saves_and_the_copy_outlives_the_host_until_it_is_removed(site, newcomer):
     page = newcomer.open("index.html")
     assert (page.evaluate(WORKERS), page.evaluate(COPIES), newcomer.host.count("service-worker.js")) == (
         0,
@@ -69,6 +69,15 @@ def test_only_a_press_saves_and_the_copy_outlives_the_host_until_it_is_removed(n
 
     reader = newcomer.embed("dqn-runs", "?theme=dark&utm_source=mail").ready()
     assert reader.readouts
+    for path, link, name in [
+        ("review.html", "cards for Anki", "value-lab.apkg"),
+        ("practice.html", "as a notebook", "value-lab-practice.ipynb"),
+    ]:
+        page = newcomer.open(path)
+        with page.expect_download() as download:
+            page.get_by_role("link", name=link).click()
+        assert download.value.suggested_filename == name
+        assert download.value.path().read_bytes() == (site / name).read_bytes()
     page = newcomer.open("?from=bookmark")
     expect(press(page)).to_contain_text("Saved:")
     page.get_by_role("button", name="Remove the copy").click()
@@ -117,7 +126,9 @@ UPDATE = """async () => {
 }"""
 
 
-@pytest.mark.parametrize(("fault", "kept"), [(None, "new new"), ("cut", "old old"), ("missing", "old old")])
+@pytest.mark.parametrize(
+    ("fault", "kept"), [(None, "new new"), ("cut", "old old"), ("missing", "old old"), ("sign-in", "old old")]
+)
 def test_a_redeploy_shows_at_once_and_replaces_the_copy_whole_or_not_at_all(visit, tmp_path, fault, kept):
     edition(tmp_path / "site", "old")
     visitor = visit(tmp_path / "site")
@@ -132,6 +143,31 @@ def test_a_redeploy_shows_at_once_and_replaces_the_copy_whole_or_not_at_all(visi
     assert visitor.host.count("assets/same*") == 1
     stop(visitor)
     assert visitor.open("chapter.html?x=1").title() == kept
+
+
+def test_only_the_sites_own_page_wins_over_the_copy(visit, tmp_path):
+    edition(tmp_path / "site", "old")
+    visitor = visit(tmp_path / "site")
+    host, page = visitor.host, visitor.open("chapter.html")
+    page.evaluate(UPDATE)
+    edition(tmp_path / "site", "new")
+    new = (tmp_path / "site" / "chapter.html").read_text(encoding="utf-8")
+    host.pages = {"login": "<title>Sign in</title>", "moved.html": new}
+
+    def shown(faults=None, redirects=None):
+        host.faults = {"service-worker.js": "missing"} | (faults or {})  # so that the copy stays old
+        host.redirects = redirects or {}
+        page.goto(host.url("chapter.html"))
+        return page.title()
+
+    for behind in ("*.*", "*.html"):
+        for fault in ("forbidden", "missing", "sign-in"):
+            assert shown({behind: fault}) == "old old", (behind, fault)
+        for login in (host.url("login"), host.url("login", "course.test")):
+            assert shown(redirects={behind: login}) == "old old", (behind, login)
+    assert shown(redirects={"chapter.html": host.url("moved.html")}) == "new new"  # a host may tidy addresses
+    host.pages["chapter.html"] = new + "<script>document.title += ' previewed'</script>"
+    assert shown() == "new new previewed"
 
 
 @pytest.mark.full

@@ -15,7 +15,8 @@ class Host:
     def __init__(self, folder):
         self.folder = folder
         self.pages = {}  # extra pages, by name
-        self.faults = {}  # a pattern of file names → "missing", "cut", "stalled" or "held"
+        self.faults = {}  # a pattern of file names → "missing", "forbidden", "sign-in", "cut", "stalled" or "held"
+        self.redirects = {}  # a pattern of file names → an address
         self.requests = []
         self.released = threading.Event()
         host = self
@@ -51,6 +52,17 @@ class Host:
         self.requests.append(name)
         fault = next((fault for pattern, fault in self.faults.items() if fnmatch(name, pattern)), None)
         path = self.folder / name
+        if moved := next((to for pattern, to in self.redirects.items() if fnmatch(name, pattern)), None):
+            request.send_response(302)
+            request.send_header("Location", moved)
+            return request.end_headers()
+        if fault == "forbidden":
+            return request.send_error(403)
+        if fault == "sign-in":  # which comes in place of the file, as though all were well
+            request.send_response(200)
+            request.send_header("Content-Type", "text/html")
+            request.end_headers()
+            return request.wfile.write(b"<title>Sign in</title>")
         if fault == "missing" or not (name in self.pages or (not name.startswith("/") and path.is_file())):
             return request.send_error(404)
         body = self.pages[name].encode() if name in self.pages else path.read_bytes()

@@ -1,5 +1,6 @@
 /** What a course page does from the start. It is small, and part of every page's script. */
 
+import { wireDownloads } from "../offline/downloads";
 import { wireAnchors } from "./anchors";
 import { watchContents } from "./contents";
 import { wireNavigation } from "./navigation";
@@ -7,6 +8,7 @@ import { wirePrint } from "./print";
 import { wireSearchBox } from "./search-box";
 import { wireVideos } from "./videos";
 
+wireDownloads();
 if (document.querySelector(".masthead")) {
   watchContents();
   wireAnchors();

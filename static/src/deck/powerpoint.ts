@@ -2,14 +2,11 @@
 
 import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
 import { carrier } from "../carrier";
-import { save } from "../page/dom";
-import { attempt } from "../page/features";
+import { saveLinked } from "../offline/downloads";
 import { one } from "../page/site";
 
-async function readdressed(link: HTMLAnchorElement, standIn: string): Promise<BlobPart> {
-  const reply = await fetch(link.href);
-  if (!reply.ok) throw new Error(`Couldn’t load the PowerPoint file: the server answered ${reply.status}.`);
-  const parts = unzipSync(new Uint8Array(await reply.arrayBuffer()));
+function readdressed(file: ArrayBuffer, standIn: string): BlobPart {
+  const parts = unzipSync(new Uint8Array(file));
   const top = new URL("..", location.origin + location.pathname).href.replaceAll("&", "&amp;");
   for (const [name, bytes] of Object.entries(parts)) {
     if (!name.endsWith(".rels")) continue;
@@ -25,7 +22,6 @@ export function offerPowerPoint(standIn: string | null): void {
   if (!standIn) return;
   link.addEventListener("click", (event) => {
     event.preventDefault();
-    const name = decodeURIComponent(link.pathname.split("/").at(-1) ?? "");
-    void attempt(async () => save(name, await readdressed(link, standIn)));
+    saveLinked(link, (file) => readdressed(file, standIn));
   });
 }

@@ -16,24 +16,33 @@ export interface Contents {
   recipes: Record<string, string>;
 }
 
-/** A file's whole reply. Silence ends the attempt, where a slow link that keeps going doesn't. */
-async function receive(url: URL, cache: RequestCache, signal?: AbortSignal, progress = (_: number) => {}) {
+interface Asking {
+  cache: RequestCache;
+  headers?: HeadersInit;
+  signal?: AbortSignal;
+  /** How long a silence ends the attempt. A slow link that keeps going doesn't. */
+  patienceMs?: number;
+  progress?(bytes: number): void;
+}
+
+/** A file's whole reply. */
+export async function receive(url: URL, { cache, headers, signal, patienceMs = STALL_MS, progress }: Asking) {
   const stop = new AbortController();
   const abort = () => stop.abort();
-  let timer = setTimeout(abort, STALL_MS);
+  let timer = setTimeout(abort, patienceMs);
   signal?.throwIfAborted();
   signal?.addEventListener("abort", abort);
   let reply: Response;
   const chunks: Uint8Array<ArrayBuffer>[] = [];
   try {
-    reply = await fetch(url, { cache, signal: stop.signal });
+    reply = await fetch(url, { cache, headers, signal: stop.signal });
     const reader = reply.body?.getReader();
     for (let got = 0, next = await reader?.read(); next?.value; next = await reader?.read()) {
       clearTimeout(timer);
-      timer = setTimeout(abort, STALL_MS);
+      timer = setTimeout(abort, patienceMs);
       chunks.push(next.value);
       got += next.value.length;
-      progress(got);
+      progress?.(got);
     }
   } catch {
     throw new Error(stop.signal.aborted ? "the download stalled" : "the connection failed");
@@ -45,11 +54,12 @@ async function receive(url: URL, cache: RequestCache, signal?: AbortSignal, prog
   return { body: await new Blob(chunks).arrayBuffer(), headers: reply.headers };
 }
 
-export async function readContents(root: URL, signal?: AbortSignal): Promise<Contents> {
+export async function readContents(root: URL, signal?: AbortSignal, patienceMs?: number): Promise<Contents> {
   try {
-    const { body } = await receive(new URL(CONTENTS, root), "no-cache", signal);
+    const { body } = await receive(new URL(CONTENTS, root), { cache: "no-cache", signal, patienceMs });
     const contents = await new Response(body).json().catch(() => undefined);
-    if (!contents?.files) throw new Error("it arrived damaged");
+    if (!contents?.build || !contents.files)
+      throw new Error("it arrived damaged, or the host wants you to sign in");
     return contents;
   } catch (error) {
     throw new Error(`Couldn’t load ${CONTENTS}: ${(error as Error).message}.`);
@@ -62,6 +72,13 @@ export async function matches(body: ArrayBuffer, entry: Entry): Promise<boolean>
   if (!isSecureContext) return true;
   const hash = new Uint8Array(await crypto.subtle.digest("SHA-256", body));
   return Array.from(hash, (byte) => byte.toString(16).padStart(2, "0")).join("") === entry.sha256;
+}
+
+/** What was received, as a reply of our own. Its body is no longer encoded, and it was never redirected. */
+export function asReply(body: ArrayBuffer, given: Headers): Response {
+  const headers = new Headers(given);
+  for (const header of ["Content-Encoding", "Content-Length", "Vary"]) headers.delete(header);
+  return new Response(body, { headers });
 }
 
 export const urlOf = (path: string, root: URL) =>
@@ -87,13 +104,14 @@ export async function fetchListed(
   const total = paths.reduce((sum, path) => sum + entryOf(path).bytes, 0);
   const loaded = new Map<string, number>();
   const attempt = async (path: string, cache: RequestCache) => {
-    const reply = await receive(urlOf(path, root), cache, signal, (bytes) => {
+    const count = (bytes: number) => {
       loaded.set(path, Math.min(bytes, entryOf(path).bytes));
       progress?.(
         [...loaded.values()].reduce((sum, each) => sum + each),
         total,
       );
-    });
+    };
+    const reply = await receive(urlOf(path, root), { cache, signal, progress: count });
     if (await matches(reply.body, entryOf(path))) return reply;
     throw new Error("it arrived damaged, or the site has just changed");
   };

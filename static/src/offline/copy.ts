@@ -1,6 +1,6 @@
 /** The saved copy of the site. Each build has a cache, which counts only once contents.json, its last file, is in. */
 
-import { CONTENTS, type Contents, fetchListed, matches, urlOf, type Watching } from "./contents";
+import { asReply, CONTENTS, type Contents, fetchListed, matches, urlOf, type Watching } from "./contents";
 
 // One origin may hold several copies of the course, each under a path of its own.
 const prefixOf = (root: URL) => `valuelab-offline ${root.pathname} `;
@@ -41,11 +41,8 @@ export async function save(root: URL, contents: Contents, watching?: Watching): 
   // Caches are ordered by when they were made, and a host may go back to an earlier build.
   if ((await cachesOf(root)).indexOf(name) > 0) await caches.delete(name);
   const cache = await caches.open(name);
-  const put = (path: string, body: ArrayBuffer, given: Headers) => {
-    const headers = new Headers(given);
-    for (const header of ["Content-Encoding", "Content-Length", "Vary"]) headers.delete(header);
-    return cache.put(urlOf(path, root), new Response(body, { headers }));
-  };
+  const put = (path: string, body: ArrayBuffer, headers: Headers) =>
+    cache.put(urlOf(path, root), asReply(body, headers));
   const missing: string[] = [];
   for (const [path, entry] of Object.entries(contents.files)) {
     const old = await find(root, path);

@@ -1,9 +1,9 @@
 /**
- * Answers from the saved copy when the host doesn't. Pages come from the host whenever it can be reached, so
- * nobody is held on an old build. Nothing is stored here as it passes: only `save` writes, and it checks hashes.
+ * Answers from the saved copy unless the host sends the site's own file. So nobody is held on an old build, and no
+ * refusal or sign-in page hides the copy. Nothing is stored here as it passes: only `save` writes, and it checks hashes.
  */
 
-import { readContents } from "./contents";
+import { asReply, CONTENTS, matches, readContents, receive } from "./contents";
 import { find, save } from "./copy";
 
 interface Lasting extends Event {
@@ -29,22 +29,35 @@ addEventListener("install", (event) => {
 
 addEventListener("activate", (event) => (event as Lasting).waitUntil(clients.claim()));
 
-/** The saved file for a path, as hosts read them: a folder means its index, and some drop ".html". */
-async function lookUp(path: string): Promise<Response | undefined> {
-  if (!path || path.endsWith("/")) return find(root, `${path}index.html`);
-  return (await find(root, path)) ?? find(root, `${path}.html`);
+/** The files that a path may mean, as hosts read them: a folder means its index, and some drop ".html". */
+const meanings = (path: string) =>
+  !path || path.endsWith("/") ? [`${path}index.html`] : [path, `${path}.html`];
+
+/** The host's reply, after any redirects, if it is the file that the host's own contents.json lists. */
+async function hosted(request: Request, path: string): Promise<Response | undefined> {
+  const listing = readContents(root, undefined, PATIENCE_MS);
+  if (path === CONTENTS) return Response.json(await listing);
+  const [{ files }, { body, headers }] = await Promise.all([
+    listing,
+    receive(new URL(request.url), {
+      cache: "no-cache", // the browser's own may hold a page of a build whose assets were never saved
+      headers: { Accept: request.headers.get("Accept") ?? "*/*" },
+      patienceMs: PATIENCE_MS,
+    }),
+  ]);
+  const entry = files[path];
+  // More may follow the file: `valuelab serve` adds a script to the pages that it sends.
+  return entry && (await matches(body.slice(0, entry.bytes), entry)) ? asReply(body, headers) : undefined;
 }
 
-async function answer(request: Request, path: string): Promise<Response> {
-  const copy = await lookUp(path).catch(() => undefined);
-  if (!copy) return fetch(request);
-  if (path.startsWith("assets/")) return copy;
-  // The browser's own cache is passed over: it may hold a page of a build whose assets were never saved.
-  const hosted = fetch(request, { cache: "no-cache" }).then(
-    (reply) => (reply.status < 500 ? reply : copy),
-    () => copy,
-  );
-  return Promise.race([hosted, new Promise<Response>((resolve) => setTimeout(resolve, PATIENCE_MS, copy))]);
+async function answer(request: Request, asked: string): Promise<Response> {
+  for (const path of meanings(asked)) {
+    const copy = await find(root, path).catch(() => undefined);
+    if (!copy) continue;
+    if (path.startsWith("assets/")) return copy;
+    return (await hosted(request, path).catch(() => undefined)) ?? copy;
+  }
+  return fetch(request);
 }
 
 addEventListener("fetch", (plain) => {
