@@ -19,6 +19,19 @@ def lecture(visitor, path):
     return page
 
 
+def speaker_view(page):
+    with page.expect_popup() as opened:
+        page.keyboard.press("s")
+    expect(opened.value.locator(".now > h1")).to_contain_text("Slide")
+    return opened.value
+
+
+def violations(page):
+    page.evaluate((STATIC / "node_modules" / "axe-core" / "axe.min.js").read_text(encoding="utf-8"))
+    found = page.evaluate("axe.run({ preload: false })")["violations"]
+    return [(each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] != "moderate"]
+
+
 def test_steps_drive_the_figure_from_a_link_forwards_and_backwards(visitor):
     page = lecture(visitor, f"{TRIAD}?width=5#/3/0/0")
     reader, caption = Reader(page, "w2w"), page.locator(".present .caption").locator("visible=true")
@@ -37,8 +50,15 @@ def test_steps_drive_the_figure_from_a_link_forwards_and_backwards(visitor):
     expect(caption).to_contain_text(f"{reader.readouts['factor']:.2f}")
 
     reader.slider("gamma").focus()
+    box = reader.card.bounding_box()
     assert press("ArrowLeft")["gamma"] == 0.89  # an arrow is for the slider, and the clicker for the deck
+    expect(caption).to_have_count(0)  # its number is no longer the figure's
+    assert reader.card.bounding_box() == box
     assert press("PageUp", "PageDown")["gamma"] == 0.89  # the slide was left, and is as it was
+    expect(caption).to_have_count(0)
+    page.get_by_role("button", name="Put it back").click()
+    assert press() == FIRST
+    expect(caption).to_contain_text(f"{reader.readouts['factor']:.2f}")
     reader.slider("gamma").focus()
     assert press(*["PageDown"] * 4) == FIRST | {"updates": "both"}  # another slide, with the same figure
     expect(page.locator(".present [data-figure=w2w]")).to_be_visible()
@@ -49,9 +69,7 @@ def test_steps_drive_the_figure_from_a_link_forwards_and_backwards(visitor):
 
 def test_the_speaker_view_follows_the_deck_and_drives_it(visitor):
     page = lecture(visitor, f"{TRIAD}#/2/0/0")
-    with page.expect_popup() as opened:
-        page.keyboard.press("s")
-    view = opened.value
+    view = speaker_view(page)
     expect(view.locator(".said")).to_contain_text("Have the room vote")
     expect(view.locator(".next h2").last).to_have_text("The estimate chases its own target")
     view.keyboard.press("PageDown")
@@ -60,6 +78,45 @@ def test_the_speaker_view_follows_the_deck_and_drives_it(visitor):
     expect(view.locator(".now .caption").locator("visible=true")).to_contain_text("A smaller step size")
     expect(view.locator(".now img").locator("visible=true")).to_have_count(1)
     assert Reader(page, "w2w").state["alpha"] == 0.02
+
+
+def test_the_speaker_view_shows_a_black_screen_and_outlives_a_reload_of_either_window(visitor):
+    page = lecture(visitor, f"{TRIAD}#/1")
+    view = speaker_view(page)
+    black, lost = view.get_by_text("The screen is black"), view.get_by_text("The slides don’t answer")
+
+    def on_slide(number):
+        expect(view.locator(".now > h1")).to_contain_text(f"Slide {number} of")
+        expect(page.locator(".slide-number")).to_have_text(str(number))
+
+    for window in (view, page):
+        for key in ("PageDown", "PageUp", "ArrowRight", "b"):
+            window.keyboard.press("b")
+            expect(page.locator(".reveal.paused")).to_have_count(1)
+            expect(black).to_be_visible()
+            window.keyboard.press(key)
+            expect(black).to_be_hidden()
+            expect(page.locator(".reveal.paused")).to_have_count(0)
+            on_slide(2)
+
+    began = view.evaluate("history.state.began")
+    view.get_by_role("button", name="Black screen").click()
+    expect(black).to_be_visible()
+    view.reload()
+    expect(black).to_be_visible()
+    assert view.evaluate("history.state.began") == began and violations(view) == []
+
+    page.reload()
+    page.locator(".reveal.ready").wait_for()
+    expect(view.locator("[role=status] p:visible")).to_have_count(0)
+    page.keyboard.press("End")
+    on_slide(13)
+    view.keyboard.press("Home")
+    on_slide(1)
+    page.keyboard.press("s")
+    page.goto(visitor.host.url("slides/dqn.html"))
+    expect(lost).to_be_visible()
+    assert visitor.context.pages == [page, view]
 
 
 def test_the_powerpoint_download_links_to_the_site_that_it_came_from(visitor):
@@ -117,6 +174,4 @@ def test_a_slide_fits_a_phone_and_axe_finds_nothing(visitor, slide):
     if slide == 3:
         expect(Reader(page, "w2w").ready().card).to_be_visible()
     assert page.locator(".present .sheet").evaluate("sheet => sheet.scrollWidth") <= 360
-    page.evaluate((STATIC / "node_modules" / "axe-core" / "axe.min.js").read_text(encoding="utf-8"))
-    found = page.evaluate("axe.run({ preload: false })")["violations"]
-    assert [(each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] != "moderate"] == []
+    assert violations(page) == []

@@ -51,6 +51,13 @@ def test_a_mistake_is_reported_at_its_line(tmp_path, text, message):
         read(tmp_path, OPENING + text)
 
 
+def test_no_deck_takes_the_place_of_anothers_speaker_view(tmp_path):
+    (tmp_path / "slides").mkdir()
+    (tmp_path / "slides" / "talk.speaker.md").write_text(OPENING, encoding="utf-8")
+    with pytest.raises(BuildError, match=r"is already talk\.speaker\.html"):
+        read(tmp_path, OPENING)
+
+
 TALK = r"""
 ## Maths & <b>words</b>
 

@@ -3,39 +3,22 @@
 import Reveal, { type RevealApi } from "reveal.js";
 import revealCss from "reveal.js/reveal.css";
 import { pageQuery } from "../carrier";
-import { download } from "../download";
 import { make } from "../page/dom";
 import { attempt, type Page } from "../page/features";
-import { all, assets, one, settings } from "../page/site";
+import { one, settings } from "../page/site";
 import type { Asset } from "../protocol";
+import { showPictures } from "./pictures";
 import { offerPowerPoint } from "./powerpoint";
+import { commandOf, obey } from "./remote";
 import { speakerView } from "./speaker";
 import { driveFigures } from "./steps";
-
-/** Each step's SVG and alt text. The typeface that they all embed is sent once. */
-interface Pictures {
-  typeface: string;
-  pictures: [string, string][];
-}
-
-const CLICKER: Record<string, "next" | "prev"> = { PageDown: "next", PageUp: "prev" };
-
-/** Give each step its picture, which stands in for the figure until Python is ready, and on paper. */
-async function showPictures(payload: Asset): Promise<void> {
-  const { typeface, pictures }: Pictures = await new Response(await download(payload, assets)).json();
-  const images = all(document, "[data-picture]").map((step) => {
-    const [svg = "", alt] = pictures[Number(step.dataset.picture)] ?? [];
-    const src = `data:image/svg+xml,${encodeURIComponent(svg.replace("<typeface/>", typeface))}`;
-    return step.appendChild(make("img", { src, alt }));
-  });
-  await Promise.allSettled(images.map((image) => image.decode()));
-}
 
 /** Whether a key is for the deck, and not for the control that has the focus. */
 function forDeck(event: KeyboardEvent): boolean {
   const within = (selector: string) =>
     event.composedPath().some((each) => each instanceof Element && each.matches(selector));
-  if (event.key === " " || event.key === "Enter") return !within("a, button, summary, input");
+  if (event.key === "Enter" && within("a")) return false;
+  if (event.key === " " || event.key === "Enter") return !within("button, summary, input");
   return !(/^(Arrow|Home|End)/.test(event.key) && within("[role=slider], [role=application]"));
 }
 
@@ -88,19 +71,23 @@ export async function start(page: Page): Promise<void> {
   deck.getRevealElement()?.removeAttribute("role"); // as an application, a screen reader could not browse it
   if (printing) return;
 
-  // The clicker turns the page whatever has the focus. A slider would take it for a long step.
+  // The clicker turns the page whatever has the focus, where a slider would take it for a long step. reveal.js
+  // would ignore it while the screen is black, and the arrows that some clickers send too.
   const click = (event: KeyboardEvent) => {
-    const move = CLICKER[event.key];
-    if (!move || event.ctrlKey || event.metaKey || event.altKey) return;
+    const command = commandOf(event);
+    if (!command || !(event.key.startsWith("Page") || deck.isPaused())) return;
     event.preventDefault();
     event.stopPropagation();
-    if (deck.isPaused()) deck.togglePause(false);
-    else deck[move]();
+    obey(deck, command);
   };
   addEventListener("keydown", click, true);
   driveFigures(deck, page.figures);
   offerPowerPoint(standIn);
-  const speak = speakerView(deck);
+  const link = one<HTMLAnchorElement>(document, "[data-speaker]");
+  const speak = speakerView(deck, link);
   deck.addKeyBinding({ keyCode: 83, key: "S", description: "Speaker view" }, () => attempt(speak));
-  one(document, "[data-speaker]").addEventListener("click", () => attempt(speak));
+  link.addEventListener("click", (event) => {
+    event.preventDefault();
+    void attempt(speak);
+  });
 }

@@ -1,4 +1,4 @@
-"""The lecture decks: each file in slides/ becomes a reveal.js page with live figures, and a PowerPoint file."""
+"""The lecture decks: each file in slides/ becomes a reveal.js page, its speaker view and a PowerPoint file."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import json
 from dataclasses import asdict
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 
 from valuelab.export import picture
 from valuelab.export.draw.pen import font_faces
@@ -37,14 +38,19 @@ def _powerpoint(site: Site, deck: Deck, pictures: list[tuple[str, str]]) -> byte
     return picture.kept("pptx", digest(json.dumps([asdict(deck), pictures, address]), *code), make)
 
 
+def _css(name: str) -> str:
+    return toolchain.minify_css((STATIC / "css" / name).read_text(encoding="utf-8"))
+
+
 def add(site: Site) -> None:
     decks = read_decks(site.lessons_folder, TRACES, site.files)
     if not decks:
         return
     # A slide is styled as a figure's own page is, with none of a chapter's rules.
     style = add_style(site.files, "../", alone=True)
-    css = style.css + toolchain.minify_css((STATIC / "css" / "deck.css").read_text(encoding="utf-8"))
-    typeface = font_faces()
+    css = style.css + _css("deck.css")
+    speaker_css = css + _css("speaker.css")
+    typeface, stand_in = font_faces(), None if site.url else USUAL_ADDRESS
     for deck in decks:
         name, held = Path(deck.path).stem, list(dict.fromkeys(step.figure for step in deck.steps))
         pictures = [_picture(step) for step in deck.steps]
@@ -53,19 +59,24 @@ def add(site: Site) -> None:
         payload = site.files.payload(
             "slides", squeeze(json.dumps({"typeface": typeface, "pictures": bare}).encode())
         )
+        shared: dict[str, Any] = {
+            "settings": {"deck": {"name": name, "pictures": payload, "standIn": stand_in}},
+            "description": deck.blurb,
+            "fonts": style.fonts,
+            "deck": deck,
+        }
         site.add_page(
             f"slides/{deck.path}",
             "deck.html",
             figures=held,
-            settings={"deck": {"pictures": payload, "standIn": None if site.url else USUAL_ADDRESS}},
             title=f"{deck.title} · Slides",
-            description=deck.blurb,
             css=css,
-            fonts=style.fonts,
-            deck=deck,
             name=name,
             cards={
                 each: site.cards[each].html(alone=False).replace('href="embed/', 'href="../embed/')
                 for each in held
             },
+            **shared,
         )
+        title = f"{deck.title} · Speaker view"
+        site.add_page(f"slides/{deck.speaker_path}", "speaker.html", title=title, css=speaker_css, **shared)

@@ -59,6 +59,15 @@ class Deck:
     def steps(self) -> list[Step]:
         return [step for slide in self.slides for step in slide.steps]
 
+    @property
+    def speaker_path(self) -> str:
+        return _speaker_path(self.path)
+
+
+def _speaker_path(path: str) -> str:
+    """A deck's speaker view lies beside it, so that the slides' links lead to the same places from both."""
+    return path.removesuffix(".html") + ".speaker.html"
+
 
 def _live(link: FigureLink) -> str:
     """The address, from a deck, of a figure's own page in some state."""
@@ -162,8 +171,9 @@ def read_decks(lessons: Path, traces: Path, files: Files) -> list[Deck]:
         typeset_lessons(sources)
         seen: dict[str, Lesson] = {}
         for source in sources:
-            if (other := seen.setdefault(source.path, source)) is not source:
-                raise BuildError(f"{source.source.name}:1: {other.source.name} is already {source.path}.")
+            for page in (source.path, _speaker_path(source.path)):
+                if (other := seen.setdefault(page, source)) is not source:
+                    raise BuildError(f"{source.source.name}:1: {other.source.name} is already {page}.")
             attach(files, source, lessons, "../")
         return [_cut(source) for source in sources]
     except BuildError as error:
