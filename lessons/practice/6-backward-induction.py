@@ -88,6 +88,7 @@ def trial_experiment(n=1000, seed=0):
 
 # %% checks
 PATIENTS = "With Q = 1 + 2x + a(x - 1), at x = 3, 0 and 1"
+ROUGHLY = 1e-3  # least squares may be solved by iteration
 
 
 def three_patients():
@@ -166,13 +167,13 @@ def check_backward_induction():
         "The list is backwards. Put the first stage first."
     )
     case = "with r1 = -0.25 a1, r2 = a2(1 + 0.5 a1) and histories (1), (1, a1)"
-    expect(f"For the second stage, {case}", weights[1], [0, 0, 1, 0.5])
+    expect(f"For the second stage, {case}", weights[1], [0, 0, 1, 0.5], {}, ROUGHLY)
     slips = {
         "The first stage gets no credit for what it makes possible. Add the next"
         " stage's best value, and not what the patient really got.": [0, -0.25],
         "The stage's own reward is missing from its pseudo-outcome.": [1, 0.5],
     }
-    expect(f"For the first stage, {case}", weights[0], [1, 0.25], slips)
+    expect(f"For the first stage, {case}", weights[0], [1, 0.25], slips, ROUGHLY)
 
     weights = backward_induction(stages())
     expect_parts(weights, 3, "Three stages need three sets of weights.")
@@ -185,5 +186,11 @@ def check_backward_induction():
         weights[0],
         [4, 1.25],
         slips,
+        ROUGHLY,
     )
-    expect_alike(backward_induction, SOLUTION.backward_induction, random_trials())
+    expect_alike(
+        backward_induction,
+        SOLUTION.backward_induction,
+        random_trials(),
+        tolerance=ROUGHLY,
+    )

@@ -13,7 +13,7 @@ from support.running import Ran
 
 from valuelab.errors import BuildError
 from valuelab.resources import LESSONS, TRACES
-from valuelab.site.cells.checking import expect
+from valuelab.site.cells.checking import expect, expect_alike
 from valuelab.site.cells.exercises import read_practice
 from valuelab.site.cells.notebook import notebook
 from valuelab.site.cells.practice import surroundings
@@ -253,6 +253,20 @@ def test_lists_do_as_well_as_arrays(name):
 def test_a_failure_shows_the_difference(answer, wanted, words):
     with pytest.raises(AssertionError, match=re.escape(words)):
         expect("A case", answer, wanted)
+
+
+def test_a_case_may_hold_words_dictionaries_and_missing_values():
+    def solution(table, mode, extra):
+        return table["q"][0]
+
+    def meddler(table, mode, extra):
+        table["q"][1] = 0
+        return table["q"][0]
+
+    cases = [{"table": {"q": np.array([1, np.nan])}, "mode": "greedy", "extra": None}]
+    expect_alike(solution, solution, cases)
+    with pytest.raises(AssertionError, match=re.escape("caller's table['q']")):
+        expect_alike(meddler, solution, cases)
 
 
 def test_an_exercise_with_only_hand_made_checks_keeps_its_names_and_may_work_in_place(tmp_path):

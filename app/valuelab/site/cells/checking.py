@@ -21,6 +21,8 @@ def _shown(value: Any, digits: int = 4) -> str:
         return f"{type(value).__name__}({fields})"
     if isinstance(value, list) and any(isinstance(each, tuple) for each in value):
         return f"[{', '.join(map(_shown, value))}]"
+    if isinstance(value, (str, dict, np.random.Generator)) or value is None:
+        return repr(value)
     rounded = np.round(np.asarray(value, dtype=float), digits) + 0.0  # which turns −0 into 0
     text = np.array2string(rounded, separator=", ", threshold=40, formatter={"all": "{:.12g}".format})
     return text.replace("\n", "")
@@ -90,16 +92,20 @@ def expect_parts(answer: Any, count: int, advice: str) -> None:
 
 
 def _changed(name: str, before: Any, after: Any) -> list[str]:
-    """The names of the arrays and lists within an argument that aren't as they were."""
+    """The names of the parts of an argument that aren't as they were."""
+    if not isinstance(before, (tuple, list, dict)):
+        is_data = isinstance(before, np.ndarray) or np.isscalar(before)
+        same = not is_data or np.array_equal(before, after, equal_nan=np.asarray(before).dtype.kind == "f")
+        return [] if same else [name]
+    if type(after) is not type(before) or len(after) != len(before):
+        return [name]
     if hasattr(before, "_fields"):
-        names = [f"{name}.{field}" for field in before._fields]
-    elif isinstance(before, (tuple, list)) and len(before) == len(after):
-        names = [f"{name}[{index}]" for index in range(len(before))]
-    elif isinstance(before, (np.ndarray, list)):
-        return [] if isinstance(before, np.ndarray) and np.array_equal(before, after) else [name]
+        parts = [(f"{name}.{key}", getattr(before, key), getattr(after, key)) for key in before._fields]
+    elif isinstance(before, dict):
+        parts = [(f"{name}[{key!r}]", part, dict(after).get(key)) for key, part in before.items()]
     else:
-        return [name] if np.isscalar(before) and before != after else []
-    return [found for each in zip(names, before, after, strict=True) for found in _changed(*each)]
+        parts = [(f"{name}[{index}]", part, after[index]) for index, part in enumerate(before)]
+    return [found for part in parts for found in _changed(*part)]
 
 
 def expect_alike(
