@@ -24,7 +24,7 @@ Columns = dict[str, Floats]
 def trial() -> Columns:
     rng = np.random.default_rng(0)
     x1, x2, noise = rng.standard_normal((3, PATIENTS))
-    a1, a2 = rng.integers(2, size=(2, PATIENTS))
+    a1, a2 = rng.integers(2, size=(2, PATIENTS)).astype(float)
     return {"X1": x1, "A1": a1, "X2": x2, "A2": a2, "Y": x1 + a1 * (1 + x1) + x2 + a2 * (1 + x2) + noise}
 
 

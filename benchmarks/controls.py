@@ -15,7 +15,7 @@ from playwright.sync_api import Page
 from benchmarks import states
 from benchmarks.harness import Host, chromium, our_site, print_row
 from benchmarks.states import Move
-from valuelab import figures
+from valuelab import registry
 
 SET = """async ([id, state]) => {
   const start = performance.now();
@@ -54,7 +54,7 @@ def main(ids: Sequence[str] = (), every: bool = False) -> None:
         times = ("Python, ms", "Browser, ms")
         print_row("Figure", "Moves", *(f"Median: {each}" for each in times), "Slowest", *times, heading=True)
     with chromium() as page:
-        for figure_id in ids or figures.folders():
+        for figure_id in ids or registry.folders():
             found, name = timings(page, host, figure_id), f"`{figure_id}`"
             if every:
                 for move, native, drawn in found:

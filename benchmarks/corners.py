@@ -12,8 +12,8 @@ from typing import Any
 
 from benchmarks import states
 from benchmarks.harness import print_row
-from valuelab import figures
-from valuelab.kit.controls import Value
+from valuelab import registry
+from valuelab.kit.model.controls import Value
 
 
 def _memos() -> set[Any]:
@@ -57,7 +57,7 @@ def _megabytes_when_full(figure_id: str, state: Mapping[str, Value]) -> float:
 
 def main() -> None:
     print_row("Figure", "Farthest corner, s", "Longest slice, ms", "Full memos, MB", heading=True)
-    for figure_id in figures.folders():
+    for figure_id in registry.folders():
         timed = [(_slice_seconds(figure_id, state), state) for state in states.corners(figure_id)]
         seconds, state = max(timed, key=lambda each: sum(each[0]))
         longest = max(max(each) for each, _ in timed)

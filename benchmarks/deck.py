@@ -10,7 +10,7 @@ from time import perf_counter
 from playwright.sync_api import Page
 
 from benchmarks.harness import Host, chromium, our_site
-from valuelab.site import toolchain
+from valuelab import toolchain
 
 MEGABITS, LATENCY, SLIDES = 20, 0.04, 15
 DWELL_MS = 2000  # on each slide, before the next click

@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 from time import perf_counter
 
-from valuelab.site import toolchain
+from valuelab import toolchain
 
 
 def main() -> None:

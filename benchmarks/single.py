@@ -9,7 +9,7 @@ from pathlib import Path
 from time import perf_counter
 
 from benchmarks.harness import chromium
-from valuelab import figures
+from valuelab import registry
 from valuelab.export.single import course_file, figure_file
 from valuelab.site.build import build
 
@@ -20,7 +20,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         site, path = Path(scratch, "site"), Path(scratch, "file.html")
         build(site)
-        sizes = [len(figure_file(each, site=site)) / 1e6 for each in figures.folders()]
+        sizes = [len(figure_file(each, site=site)) / 1e6 for each in registry.folders()]
         print(f"figures' files: {min(sizes):.1f} to {max(sizes):.1f} MB")
         for name, make, query in [
             ("w2w", partial(figure_file, "w2w"), ""),

@@ -7,10 +7,11 @@ import random
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from valuelab import figures
-from valuelab.kit import Model, service
-from valuelab.kit.controls import Control, Value
+from valuelab import registry
+from valuelab.kit import Model
+from valuelab.kit.model.controls import Control, Value
 from valuelab.resources import read_traces
+from valuelab.runtime.worker import service
 
 SMALL, LARGE = (0.02, 0.2), (0.8, 0.98)  # shares of the way along a slider
 SHAKE = 0.05  # how far the other sliders of real numbers stray, as a share of their range
@@ -27,7 +28,7 @@ class Move(NamedTuple):
 
 
 def model_of(figure_id: str) -> type[Model]:
-    model = figures.model_of(figure_id)
+    model = registry.model_of(figure_id)
     service.recordings.update(read_traces(model.traces))
     return model.fitted(service.recordings)
 
@@ -59,7 +60,7 @@ def moves(figure_id: str) -> list[Move]:
     model, rng, found = model_of(figure_id), random.Random(figure_id), []
     named = [model.defaults(), *map(model.preset, model.presets)]
     candidates = [*named, *model.extremes(model.defaults())]
-    for name, widget in figures.view_of(figure_id).widgets.items():
+    for name, widget in registry.view_of(figure_id).widgets.items():
         control, flag = widget.control, widget.when
         # A control that shows only sometimes is moved from a state in which it does.
         start = next(

@@ -19,7 +19,7 @@ import bokeh
 import panel
 
 from benchmarks.harness import read_folder
-from valuelab.site import toolchain
+from valuelab import toolchain
 
 IMPORTED = (
     *("bokeh", "panel", "jinja2", "markupsafe", "narwhals", "packaging", "pyodide_http"),

@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import settings
 
-from valuelab import figures
+from valuelab import registry
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=40)
 settings.load_profile("seeded")
@@ -29,7 +29,7 @@ def pytest_generate_tests(metafunc):
         sampled = metafunc.definition.get_closest_marker("sampled") and not chosen
         marks = {
             each: [pytest.mark.full] if sampled and each not in SAMPLE else []
-            for each in chosen or figures.folders()
+            for each in chosen or registry.folders()
         }
         metafunc.parametrize("figure_id", [pytest.param(each, marks=marks[each]) for each in marks])
 

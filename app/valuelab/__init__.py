@@ -1,17 +1,20 @@
 """Value Lab: an interactive course on value-based reinforcement learning."""
 
-# The browser imports this package too, and has no Panel: keep its imports inside the function.
+# The browser imports this package too, and has neither Panel nor torch: these names load when they are asked for.
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from valuelab.kit.controls import Value
-    from valuelab.kit.live import LiveFigure
+    from valuelab.api import figure
+
+__all__ = ["figure"]
+_HOMES = {"figure": "valuelab.api", "load_agent": "valuelab.backend.trained"}
 
 
-def figure(figure_id: str, preset: str | None = None, /, **values: Value) -> LiveFigure:
-    """A live figure for Jupyter or `panel serve`, such as `figure("w2w", "on-policy", gamma=0.6)`."""
-    from valuelab.kit.live import LiveFigure
+def __getattr__(name: str) -> Any:
+    from importlib import import_module
 
-    return LiveFigure(figure_id, preset, **values)
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import io
 import sys
 import tempfile
 from collections.abc import Sequence
@@ -17,6 +18,8 @@ from valuelab.regime import DataError
 from valuelab.regime import command as regime
 from valuelab.resources import LESSONS, TRACES
 
+TRACES_HELP = "show the traces in DIR: in your own figures if they name them, or else in place of ours"
+
 
 def _usual_out(args: argparse.Namespace, name: str) -> Path:
     """A site of other lessons goes beside them, and so never replaces the course's."""
@@ -24,37 +27,37 @@ def _usual_out(args: argparse.Namespace, name: str) -> Path:
 
 
 def _build(args: argparse.Namespace) -> None:
-    from valuelab.site.build import build
-    from valuelab.site.own_traces import over_ours
+    from valuelab.site.build import build_for_command
 
-    args.out = args.out or _usual_out(args, "dist")
-    changed = build(
-        args.out, lessons=args.lessons, traces=over_ours(args.traces), only=args.only, url=args.url
-    )
-    print(f"Built the site in {args.out}" if changed else f"The site in {args.out} is up to date", flush=True)
+    out = args.out or _usual_out(args, "dist")
+    build_for_command(out, args.lessons, args.traces, only=args.only, url=args.url)
 
 
 def _serve(args: argparse.Namespace) -> None:
-    from valuelab.site.watching import serve
+    from valuelab.site.serve.watching import serve
 
     out = args.out or _usual_out(args, "dist-only" if args.only else "dist")
     serve(out, args.lessons, args.traces, args.only, args.url, args.host, args.port)
 
 
 def _export(args: argparse.Namespace) -> None:
-    if not args.lessons:
-        return export.run(args)
-    from valuelab.site.build import build, check_folders
-    from valuelab.site.own_lessons import own_figures, try_figures
+    if not (args.lessons or args.traces):
+        return export.run(args, TRACES)
+    from valuelab.lessons.own_lessons import try_figures
+    from valuelab.site.build import build, own_work
 
-    with tempfile.TemporaryDirectory() as scratch:
-        check_folders(Path(scratch), args.lessons)
-        with own_figures(args.lessons):
-            try_figures(args.lessons, TRACES)
-            if args.out.suffix.lower() == ".html" and not args.site:
-                args.site = Path(scratch)
-                build(args.site, lessons=args.lessons, only=None if args.id == export.COURSE else [args.id])
-            return export.run(args)
+    lessons = args.lessons or LESSONS
+    with tempfile.TemporaryDirectory() as scratch, own_work(lessons, args.traces) as traces:
+        try_figures(lessons, traces)
+        if args.out.suffix.lower() == ".html" and not args.site:
+            args.site = Path(scratch)
+            build(
+                args.site,
+                lessons=lessons,
+                traces=traces,
+                only=None if args.id == export.COURSE else [args.id],
+            )
+        return export.run(args, traces)
 
 
 def _url(text: str) -> str:
@@ -103,7 +106,7 @@ def _parser() -> argparse.ArgumentParser:
     site.add_argument(
         "--url", type=_url, help="where the site will be hosted, for the links in its .pptx files"
     )
-    site.add_argument("--traces", type=Path, metavar="DIR", help="show the traces in DIR in place of ours")
+    site.add_argument("--traces", type=Path, metavar="DIR", help=TRACES_HELP)
     commands.add_parser("build", parents=[site], help="build the static site").set_defaults(run=_build)
     serve = commands.add_parser(
         "serve", parents=[site], help="serve the site on this computer, rebuilding it on a change"
@@ -118,6 +121,7 @@ def _parser() -> argparse.ArgumentParser:
     saving.add_argument(
         "--lessons", type=Path, metavar="DIR", help="export from your own lessons and figures"
     )
+    saving.add_argument("--traces", type=Path, metavar="DIR", help=TRACES_HELP)
     saving.set_defaults(run=_export)
     for name, module, words in (
         ("figures", listing, "list the figures, or one figure's controls, presets and readouts"),
@@ -131,6 +135,9 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper) and stream.errors in ("strict", "surrogateescape"):
+            stream.reconfigure(errors="backslashreplace")  # a redirect on Windows is cp1252, which has no γ
     args = _parser().parse_args(argv)
     try:
         return args.run(args) or 0

@@ -7,12 +7,12 @@ import json
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from valuelab import figures
+from valuelab import registry
 from valuelab.errors import BuildError
 from valuelab.resources import read_traces
 
 if TYPE_CHECKING:
-    from valuelab.kit.controls import Control
+    from valuelab.kit.model.controls import Control
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,9 +36,9 @@ def _plain(value: object) -> str:
 
 def run(args: argparse.Namespace) -> None:
     if not args.id:
-        return _print("Figures", {each: figures.model_of(each).title for each in figures.folders()})
+        return _print("Figures", {each: registry.model_of(each).title for each in registry.folders()})
     try:
-        model = figures.model_of(args.id)
+        model = registry.model_of(args.id)
     except ValueError as error:
         raise BuildError(str(error)) from None
     readouts = model(read_traces(model.traces)).frame().readouts

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from pathlib import Path
 
-_PACKAGE = Path(__file__).parent
-# A wheel carries static/ and lessons/ inside the package. A checkout has them beside app/.
-_HOME = _PACKAGE if (_PACKAGE / "static").is_dir() else _PACKAGE.parent.parent
+PACKAGE = Path(__file__).parent
+# A wheel carries static/ and lessons/ inside the package, in data/. A checkout has them beside app/.
+_HOME = PACKAGE / "data" if (PACKAGE / "data").is_dir() else PACKAGE.parent.parent
 
 STATIC = _HOME / "static"
 LESSONS = _HOME / "lessons"

@@ -14,7 +14,7 @@ export interface Packed extends Asset {
   size: number;
 }
 
-/** A frame as `valuelab.kit.service.encode` writes it. A column that is one string is base64 doubles. */
+/** A frame as `valuelab.runtime.worker.service.encode` writes it. A column that is one string is base64 doubles. */
 export interface Frame {
   summary: string;
   series: Record<string, Record<string, string | string[]>>;

@@ -43,7 +43,7 @@ export class Service {
   constructor(private pyodide: PyodideAPI) {
     const gc = pyodide.pyimport("gc");
     gc.disable(); // importing numpy makes many objects and no garbage
-    this.#module = pyodide.pyimport("valuelab.kit.service");
+    this.#module = pyodide.pyimport("valuelab.runtime.worker.service");
     gc.freeze();
     gc.enable();
   }

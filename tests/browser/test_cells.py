@@ -7,9 +7,9 @@ import pytest
 from playwright.sync_api import expect
 from support.running import Cell
 
+from valuelab.lessons.lesson import read_lessons
 from valuelab.resources import LESSONS, STATIC
 from valuelab.site.build import build
-from valuelab.site.lessons import read_lessons
 
 CQL, WALK = "exercise--cql", "exercise--walk"
 

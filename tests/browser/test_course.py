@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from support.programs import need
 from support.reader import Reader
 
-from valuelab import figures
+from valuelab import registry
 from valuelab.resources import STATIC
 
 CHAPTER = "deadly-triad.html"
@@ -76,7 +76,7 @@ def test_search_finds_figures_and_cards_in_other_pages_and_survives_a_failure(re
     expect(page.locator("#vl-search").get_by_role("status")).to_have_text("Nothing matches “<zzqx>”.")
     box.fill("deadly triad")
     expect(hits.filter(has_text="Recall card").first).to_be_attached()
-    box.fill(figures.model_of("cql").title)
+    box.fill(registry.model_of("cql").title)
     page.keyboard.press("Enter")
     expect(page).to_have_url(re.compile("offline.html#cql$"))
 

@@ -8,7 +8,7 @@ from support.host import Host
 from support.reader import Reader
 from support.tour import Tour
 
-from valuelab import figures
+from valuelab import registry
 from valuelab.export.single import course_file, figure_file
 
 pytestmark = pytest.mark.full
@@ -69,7 +69,7 @@ def move_a_control(window):
 
 
 def assert_works(window, figure_id):
-    model, reader = figures.model_of(figure_id), Reader(window, figure_id).ready()
+    model, reader = registry.model_of(figure_id), Reader(window, figure_id).ready()
     before = reader.state
     move_a_control(window)
     Tour(window).until(

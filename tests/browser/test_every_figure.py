@@ -6,7 +6,7 @@ import pytest
 from support import frames, lettering
 from support.reader import Reader
 
-from valuelab import figures
+from valuelab import registry
 from valuelab.resources import STATIC
 
 OVERFLOWS = """() => [document.documentElement, ...document.querySelectorAll(".vl-controls, .vl-numbers")]
@@ -61,14 +61,14 @@ def test_every_control_changes_the_plotted_data(visitor, figure_id):
         return reader.picture != before
 
     # A control may show only for an option that no preset chooses.
-    controls, states = figures.model_of(figure_id).controls().values(), frames.named_states(figure_id)
+    controls, states = registry.model_of(figure_id).controls().values(), frames.named_states(figure_id)
     states += [states[0] | {each.name: option} for each in controls for option in each.options or ()]
     for control in controls:
         assert any(changes(control, state) for state in states), control.name
 
 
 def test_presets_actions_and_reset_give_the_hosts_readouts(visitor, figure_id):
-    model, reader = figures.model_of(figure_id), visitor.embed(figure_id).ready()
+    model, reader = registry.model_of(figure_id), visitor.embed(figure_id).ready()
     start = reader.picture
 
     def press(label, state):
@@ -91,7 +91,7 @@ def test_presets_actions_and_reset_give_the_hosts_readouts(visitor, figure_id):
 
 @pytest.mark.sampled
 def test_extremes_and_back_restore_the_picture(visitor, figure_id):
-    model, reader = figures.model_of(figure_id), visitor.embed(figure_id).ready()
+    model, reader = registry.model_of(figure_id), visitor.embed(figure_id).ready()
     start = reader.picture
     for state in model.extremes(model.defaults()):
         # A long run gets a moment to draw, and is then overtaken.

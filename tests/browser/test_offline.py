@@ -8,9 +8,9 @@ from playwright.sync_api import expect
 from support.reader import Reader
 from support.tour import Tour
 
+from valuelab.assets import Files
 from valuelab.resources import STATIC
 from valuelab.site import offline
-from valuelab.site.assets import Files
 
 WORKERS = "async () => (await navigator.serviceWorker.getRegistrations()).length"
 COPIES = "async () => (await caches.keys()).filter((name) => name.includes('offline')).length"

@@ -7,26 +7,27 @@ import pytest
 from latex2mathml.converter import convert
 from support import frames
 
-from valuelab import figures
-from valuelab.kit import service, slots
+from valuelab import registry
+from valuelab.kit import slots
+from valuelab.runtime.worker import service
 
 
 def test_it_has_a_title_presets_and_documented_controls(figure_id):
-    model = figures.model_of(figure_id)
+    model = registry.model_of(figure_id)
     assert len(model.title.split()) >= 4
     assert 2 <= len(model.presets) <= 4
     assert all(
         control.doc and control.check(control.default) == control.default
         for control in model.controls().values()
     )
-    view = figures.view_of(figure_id)
+    view = registry.view_of(figure_id)
     always = [name for name in view.in_view if not view.widgets[name].when]
     assert 1 <= len(always) + (always != view.in_view) <= 3
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_frames_fit_the_view_at_every_extreme(figure_id):
-    model, view = figures.model_of(figure_id), figures.view_of(figure_id)
+    model, view = registry.model_of(figure_id), registry.view_of(figure_id)
     markup = view.numbers(convert) + "".join(
         pane.content for pane in view.panes if isinstance(pane.content, str)
     )
@@ -41,7 +42,7 @@ def test_frames_fit_the_view_at_every_extreme(figure_id):
 
 def test_a_picture_depends_on_its_state_alone(figure_id):
     def forget():
-        module = __import__(figures.model_of(figure_id).__module__, fromlist=["model"])
+        module = __import__(registry.model_of(figure_id).__module__, fromlist=["model"])
         for value in vars(module).values():
             getattr(value, "cache_clear", lambda: None)()
 

@@ -4,11 +4,11 @@ import sys
 
 from support import frames
 
-from valuelab import figures
+from valuelab import registry
 
 
 def test_only_a_memo_with_a_limit_grows_as_sliders_move(figure_id):
-    model = figures.model_of(figure_id)
+    model = registry.model_of(figure_id)
     sliders = [control for control in model.controls().values() if control.step]
 
     def sizes_after(share):

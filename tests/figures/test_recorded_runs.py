@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from support import frames
 
-from valuelab import figures
+from valuelab import registry
 from valuelab.resources import read_traces
 from valuelab_sims import catch
 
-EXTENSIONS = figures.model_of("rainbow").controls()["extension"].options
+EXTENSIONS = registry.model_of("rainbow").controls()["extension"].options
 
 
 def runs(variant, **values):
@@ -17,7 +17,7 @@ def runs(variant, **values):
 
 @pytest.mark.parametrize("name", ["dqn-runs", "rainbow", "pixels", "offline-runs"])
 def test_the_declared_controls_fit_our_traces_and_the_figure_says_that_it_is_a_recording(name):
-    declared = figures.model_of(name)
+    declared = registry.model_of(name)
     fitted = declared.fitted(read_traces(declared.traces))
     assert (fitted.controls(), fitted.presets) == (declared.controls(), declared.presets)
     assert frames.frame(name).summary.startswith("Recorded")

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from support.frames import frame
 
-from valuelab import figures
+from valuelab import registry
 from valuelab.figures.rainbow.model import EXTENSIONS
 from valuelab.figures.rounding import apart_from, percent
 from valuelab_sims.projection import tipping_point
@@ -65,7 +65,7 @@ def test_projection_shows_the_sign_of_a_and_no_bound_off_policy():
 
 
 def test_the_numbers_under_rainbow_are_those_of_its_sentence():
-    numbers = figures.view_of("rainbow").numbers(lambda tex: "")
+    numbers = registry.view_of("rainbow").numbers(lambda tex: "")
     for extension, base in itertools.product(EXTENSIONS, ("dqn", "rainbow")):
         shown = frame("rainbow", extension=extension, base=base)
         assert ("no clear effect" in shown.summary) == (

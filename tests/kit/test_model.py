@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import valuelab
-from valuelab import cli, figures
-from valuelab.kit import Frame, Model, Run, number, run, slots, spread, text
+from valuelab import cli, registry
+from valuelab.kit import Frame, Model, Run, number, slots, spread, text
+from valuelab.kit.model import run
 from valuelab.kit.scene.widget import Widget
 
 
@@ -50,7 +51,7 @@ def test_a_control_that_the_kit_cannot_serve_is_refused(declared):
 
 
 def test_widgets_reach_only_valid_values_and_show_any(figure_id):
-    for widget in figures.view_of(figure_id).widgets.values():
+    for widget in registry.view_of(figure_id).widgets.values():
         control = widget.control
         for position, stop in enumerate(widget.stops or ()):
             assert (widget.value(position), widget.position(stop)) == (control.check(stop), position)
@@ -59,7 +60,7 @@ def test_widgets_reach_only_valid_values_and_show_any(figure_id):
 
 
 def test_a_log_slider_reaches_every_small_whole_number():
-    widget = Widget.of(figures.model_of("moving-target").controls()["period"], log=True)
+    widget = Widget.of(registry.model_of("moving-target").controls()["period"], log=True)
     assert widget.stops[:20] == tuple(range(1, 21))
     assert widget.stops[widget.position(997)] == 1000
 
@@ -90,9 +91,9 @@ def test_a_frame_that_does_not_fit_is_refused():
     with pytest.raises(ValueError, match="differ in length"):
         Frame("", series={"here": {"x": [1], "y": [1, 2]}})
     with pytest.raises(ValueError, match="Nothing in the view draws hear"):
-        figures.view_of("w2w").scene("w2w").check(Frame("", series={"hear": {}}))
+        registry.view_of("w2w").scene("w2w").check(Frame("", series={"hear": {}}))
     with pytest.raises(ValueError, match="lacks the columns y"):
-        figures.view_of("w2w").scene("w2w").check(Frame("", series={"here": {"x": [1]}}))
+        registry.view_of("w2w").scene("w2w").check(Frame("", series={"here": {"x": [1]}}))
 
 
 def test_slots_take_text_as_text():
@@ -140,7 +141,7 @@ def test_a_live_figure_starts_from_a_preset_under_any_values():
 
 def test_the_command_lists_the_figures_and_the_names_in_each(capsys):
     assert cli.main(["figures"]) == 0
-    assert [line.split()[0] for line in capsys.readouterr().out.splitlines()[1:]] == list(figures.folders())
+    assert [line.split()[0] for line in capsys.readouterr().out.splitlines()[1:]] == list(registry.folders())
     assert cli.main(["figures", "w2w"]) == 0
     said = " ".join(capsys.readouterr().out.split())
     assert all(

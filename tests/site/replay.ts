@@ -2,13 +2,13 @@
 
 import { readFileSync } from "node:fs";
 import type { State } from "../../static/src/protocol";
-import { type Runtime, start } from "../../static/src/tools/node";
+import { type Runtime, serve, start } from "../../static/src/tools/node";
 
-const given: Runtime & { jobs: [figure: string, state: State, slices: number][] } = JSON.parse(
-  readFileSync(0, "utf8"),
-);
+const given: Runtime & { traces: string[]; jobs: [figure: string, state: State, slices: number][] } =
+  JSON.parse(readFileSync(0, "utf8"));
 
-start(given, ({ service }) => {
+start(given, (pyodide) => {
+  const service = serve(pyodide, given.traces);
   const results = given.jobs.map(([figure, state, slices]) => {
     const frames = service.frames(figure, state);
     for (let slice = 0; slice < slices; slice++) {

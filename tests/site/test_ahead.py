@@ -7,14 +7,17 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from valuelab import figures
-from valuelab.kit import Frame, service
+from valuelab import registry, toolchain
+from valuelab.assets import Files
+from valuelab.kit import Frame
 from valuelab.resources import TRACES
-from valuelab.site import runtime, toolchain
-from valuelab.site.ahead import moves
-from valuelab.site.ahead_pack import MOST_BYTES, fitted
-from valuelab.site.assets import Files
-from valuelab.site.cards import add_cards
+from valuelab.runtime import figures as runtime
+from valuelab.runtime import manifests
+from valuelab.runtime.packer import pack
+from valuelab.runtime.packing.frames import MOST_BYTES, fitted
+from valuelab.runtime.precomputed_frames import moves
+from valuelab.runtime.worker import service
+from valuelab.site.compiled_figures import add_cards
 
 SPEC = {
     "controls": [
@@ -45,16 +48,16 @@ def head_of(pack):
 
 @pytest.fixture(scope="module")
 def cards(pytestconfig):
-    files, ids = Files(), sorted(pytestconfig.getoption("figure") or figures.folders())
+    files, ids = Files(), sorted(pytestconfig.getoption("figure") or registry.folders())
     return add_cards(files, ids, runtime.add_runtime(files, ids), TRACES)
 
 
 def test_a_figures_pack_holds_every_first_move_within_its_budget(site, cards, figure_id):
-    (pack,) = site.glob(f"assets/ahead-{figure_id}.*")
-    assert pack.stat().st_size <= MOST_BYTES == 150_000
-    held = [record["move"] for record in head_of(pack.read_bytes())["records"]]
+    (packed,) = site.glob(f"assets/ahead-{figure_id}.*")
+    assert packed.stat().st_size <= MOST_BYTES == 150_000
+    held = [record["move"] for record in head_of(packed.read_bytes())["records"]]
     card = cards[figure_id]
-    assert held == moves(card.spec, card.showing)[: figures.model_of(figure_id).ahead] != []
+    assert held == moves(card.spec, card.showing)[: registry.model_of(figure_id).ahead] != []
 
 
 def test_a_pack_gives_up_precision_before_moves_and_then_the_last_moves():
@@ -93,15 +96,15 @@ def assert_same(ahead, live, precision):
 
 
 def compare(site, folder, figure_id, most):
-    (pack,) = site.glob(f"assets/ahead-{figure_id}.*")
+    (packed,) = site.glob(f"assets/ahead-{figure_id}.*")
     here = Path(__file__).parent
     dropped, ahead = json.loads(
-        toolchain.run_tool("unpack", here / "unpack.ts", {"pack": str(pack), "most": most})
+        toolchain.run_tool("unpack", here / "unpack.ts", {"pack": str(packed), "most": most})
     )
     given = {
         "stdlib": str(folder / "stdlib.zip"),
-        "archives": [str(folder / f"{name}.zip") for name in runtime.ARCHIVES[1:]],
-        "traces": [str(TRACES / name) for name in figures.model_of(figure_id).traces],
+        "archives": [str(folder / f"{name}.zip") for name in ("packages", *runtime.LATE)],
+        "traces": [str(TRACES / name) for name in registry.model_of(figure_id).traces],
         "jobs": [(figure_id, move, 10**6) for move, _ in ahead],
     }
     for (_, frame), live in zip(
@@ -113,7 +116,7 @@ def compare(site, folder, figure_id, most):
 
 @pytest.fixture(scope="module")
 def trimmed(pytestconfig):
-    return runtime.trimmed(sorted(pytestconfig.getoption("figure") or figures.folders()))
+    return pack(manifests.figures(sorted(pytestconfig.getoption("figure") or registry.folders()), TRACES))
 
 
 def test_w2w_has_every_step_of_every_control_and_each_is_the_live_frame(site, trimmed):

@@ -13,9 +13,8 @@ from pathlib import Path
 import pytest
 import zstandard
 
-from valuelab import cli, figures
+from valuelab import cli, registry, toolchain
 from valuelab.errors import BuildError
-from valuelab.site import toolchain
 from valuelab.site.build import build
 
 ROOT = Path(__file__).parents[2]
@@ -27,7 +26,7 @@ def held(folder):
 
 def test_the_catalogue(site):
     catalogue = {entry["id"]: entry for entry in json.loads((site / "figures.json").read_bytes())}
-    assert list(catalogue) == list(figures.folders())
+    assert list(catalogue) == list(registry.folders())
     assert catalogue["random-walk"]["actions"] == ["train"]
     gamma, _, updates = catalogue["w2w"]["controls"]
     assert (
@@ -44,7 +43,7 @@ def test_every_figure_is_in_a_chapter_and_every_link_leads_somewhere(site):
             placed |= set(re.findall(r'data-figure="([^"]+)"', text))
         for link in re.findall(r'(?:href="|src="|url\()(?!data:|https?://)([^"?#)]+)', text):
             assert (page.parent / link).is_file(), (page.name, link)
-    assert placed == set(figures.folders())
+    assert placed == set(registry.folders())
 
 
 def test_assets_are_named_for_their_contents_and_nothing_leaks(site):

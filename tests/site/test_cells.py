@@ -8,10 +8,10 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from support.running import Ran
 
+from valuelab.lessons.lesson import read_lessons
 from valuelab.resources import LESSONS
 from valuelab.site.cells.runner import MOST_CHARACTERS
 from valuelab.site.cells.view import highlight
-from valuelab.site.lessons import read_lessons
 
 
 def test_every_cell_of_every_lesson_prints_something_and_raises_nothing():

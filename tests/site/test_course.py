@@ -5,14 +5,14 @@ import re
 
 import pytest
 
-from valuelab import figures
+from valuelab import registry
+from valuelab.assets import Files
 from valuelab.errors import BuildError
+from valuelab.lessons.lesson import read_lessons
 from valuelab.resources import TRACES
+from valuelab.runtime.figures import add_runtime
 from valuelab.site import course
-from valuelab.site.assets import Files
-from valuelab.site.cards import add_cards
-from valuelab.site.lessons import read_lessons
-from valuelab.site.runtime import add_runtime
+from valuelab.site.compiled_figures import add_cards
 from valuelab.site.site import Site
 
 LESSON = "# Alone\n\nIts blurb.\n\n<!-- figure: w2w -->\n\n## A section\n\nA paragraph, and\n"
@@ -25,7 +25,7 @@ def lessons_in(folder, text=""):
 
 @pytest.fixture(scope="module")
 def small(site, tmp_path_factory):  # the whole site leaves the runtime and the cards in the cache
-    folder, files, ids = tmp_path_factory.mktemp("lessons"), Files(), list(figures.folders())
+    folder, files, ids = tmp_path_factory.mktemp("lessons"), Files(), list(registry.folders())
     runtime = add_runtime(files, ids)
     cards = {"w2w": add_cards(files, ids, runtime, TRACES)["w2w"]}
     made = Site(

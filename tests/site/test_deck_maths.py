@@ -5,9 +5,9 @@ import re
 
 import pytest
 
+from valuelab.lessons.maths import typeset
 from valuelab.site.decks.inline import runs
 from valuelab.site.decks.text import parse
-from valuelab.site.maths import typeset
 
 # Raised text is in ⌈ ⌉ and lowered text in ⌊ ⌋. Spaces count only in scripts.
 WRITTEN = {

@@ -10,13 +10,13 @@ from PIL import Image
 from pptx import Presentation
 from pptx.enum.shapes import PP_PLACEHOLDER
 
-from valuelab import figures
+from valuelab import registry
+from valuelab.assets import Files
 from valuelab.errors import BuildError
+from valuelab.lessons.figure_links import read_values
 from valuelab.resources import LESSONS, TRACES
-from valuelab.site.assets import Files
 from valuelab.site.decks.powerpoint import powerpoint
 from valuelab.site.decks.source import read_decks
-from valuelab.site.figure_links import read_values
 
 OPENING = "# Title\n\nBlurb.\n\n"
 
@@ -156,4 +156,4 @@ def test_each_chapter_has_a_lecture_with_notes_and_a_picture_and_link_for_each_s
         assert link.netloc == "127.0.0.1:8000" and (site / link.path[1:]).is_file()
         figure_id = link.path.removeprefix("/embed/").removesuffix(".html")
         read_values(figure_id, [pair for pair in parse_qsl(link.query) if pair[0] != "theme"])
-        assert picture.element.xpath(".//p:cNvPr/@descr")[0].startswith(figures.model_of(figure_id).title)
+        assert picture.element.xpath(".//p:cNvPr/@descr")[0].startswith(registry.model_of(figure_id).title)

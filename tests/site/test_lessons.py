@@ -2,12 +2,12 @@ import re
 
 import pytest
 
-from valuelab import figures
+from valuelab import registry
 from valuelab.errors import BuildError
-from valuelab.site import markup, numbers
+from valuelab.lessons import markup, numbers
+from valuelab.lessons.lesson import read_lessons
+from valuelab.lessons.markup import plain
 from valuelab.site.course.reading import reading_time
-from valuelab.site.lessons import read_lessons
-from valuelab.site.markup import plain
 
 OPENING = "# A title\n\nWhat it is\nabout.\n\n<!-- figure: w2w -->\n\nA paragraph, and\n"
 CARD = "::: card a\nThe *question*\n\n---\n\nThe answer\n:::\n"
@@ -111,31 +111,28 @@ def test_a_chapter_is_numbered_however_its_name_is_joined_and_a_readme_is_no_pag
 
 
 def test_numbers_are_kept_until_what_they_come_from_changes(tmp_path, monkeypatch):
-    monkeypatch.setattr(numbers, "cached", lambda kind, key, make: _folder(tmp_path / key))
-    model, asked = figures.model_of("w2w"), []
+    monkeypatch.setenv("VALUELAB_CACHE", str(tmp_path))
+    model, asked = registry.model_of("w2w"), []
     frame = model.frame
     monkeypatch.setattr(model, "frame", lambda self: asked.append(self.gamma) or frame(self))
-    lesson, traces = tmp_path / "a.md", _folder(tmp_path / "traces")
+    monkeypatch.setattr(model, "traces", ("mine.npz",))
+    lesson = tmp_path / "a.md"
+    (tmp_path / "mine.npz").write_bytes(b"x")
 
     def filled(text):
         lesson.write_text(text)
-        return numbers.fill_numbers(lesson, traces)[0]
+        return numbers.fill_numbers(lesson, tmp_path)[0]
 
     factor = '[[ figure("w2w", gamma=%s).factor | digits(2) ]]'
     assert filled(factor % 0.9) == "1.08"
     assert filled(f"Now {factor % 0.9} and {factor % 0.4}") == "Now 1.08 and 0.98"
     assert asked == [0.9, 0.4]
-    for kept in tmp_path.glob("*/*.json"):
+    for kept in [*tmp_path.glob("*/filled.json"), *tmp_path.glob("*/frame")]:
         kept.write_text("{")
     assert filled(factor % 0.9) == "1.08"
-    (traces / "new.npz").write_bytes(b"x")
+    (tmp_path / "mine.npz").write_bytes(b"y")
     filled(factor % 0.9)
     assert asked == [0.9, 0.4, 0.9, 0.9]
-
-
-def _folder(path):
-    path.mkdir(exist_ok=True)
-    return path
 
 
 def test_punctuation_stays_with_its_formula(tmp_path):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from valuelab.site import markup
+from valuelab.lessons import markup
 
 LESSONS = Path(__file__).parents[2] / "lessons"
 

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import pytest
 
-from valuelab import cli, figures
+from valuelab import cli, registry
+from valuelab.assets import Files
 from valuelab.errors import BuildError
+from valuelab.lessons import markup, own_lessons
+from valuelab.lessons.lesson import read_lessons
 from valuelab.resources import TRACES
-from valuelab.site import markup, own_lessons
-from valuelab.site.assets import Files
 from valuelab.site.attachments import attach
-from valuelab.site.lessons import read_lessons
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "discounting"
 
@@ -24,11 +24,11 @@ def folder(tmp_path):
 
 
 def test_own_figures_come_and_go_and_a_site_holds_those_that_it_names(folder):
-    ours = list(figures.folders())
+    ours = list(registry.folders())
     with own_lessons.own_figures(folder):
         assert own_lessons.figures_for(folder) == ["discount", "w2w"]
-        assert figures.model_of("discount")(delay=2).frame().readouts["worth"].value == pytest.approx(0.81)
-    assert list(figures.folders()) == ours and "valuelab.figures.discount.model" not in sys.modules
+        assert registry.model_of("discount")(delay=2).frame().readouts["worth"].value == pytest.approx(0.81)
+    assert list(registry.folders()) == ours and "valuelab.figures.discount.model" not in sys.modules
     assert not list(folder.rglob("__pycache__"))
 
 
@@ -84,7 +84,7 @@ def test_a_mistake_in_the_folder_gets_a_sentence_and_writes_nothing(folder, old,
 def test_a_site_of_other_lessons_or_of_one_figure_leaves_the_courses_folder_alone(folder, monkeypatch):
     outs = []
     monkeypatch.setattr("valuelab.site.build.build", lambda out, **_: outs.append(out))
-    monkeypatch.setattr("valuelab.site.watching.serve", lambda out, *_: outs.append(out))
+    monkeypatch.setattr("valuelab.site.serve.watching.serve", lambda out, *_: outs.append(out))
     for command in ("build", "serve"):
         cli.main([command])
         cli.main([command, "--lessons", str(folder)])

@@ -6,10 +6,10 @@ from dataclasses import replace
 import pytest
 from support import frames
 
-from valuelab import cli, figures
+from valuelab import cli, registry
 from valuelab.errors import BuildError
+from valuelab.lessons.own_traces import over_ours
 from valuelab.resources import TRACES, read_traces
-from valuelab.site.own_traces import over_ours
 from valuelab_sims import traces
 
 
@@ -35,7 +35,7 @@ def test_a_new_study_takes_over_dqn_runs_with_controls_of_its_own(tmp_path, epis
     own_study(tmp_path, keep=lambda key: episodes or not key.startswith("episode"))
     folder = over_ours(tmp_path)
     assert (folder / "rainbow.npz").read_bytes() == (TRACES / "rainbow.npz").read_bytes()
-    view = figures.view_of("dqn-runs", traces=folder)
+    view = registry.view_of("dqn-runs", traces=folder)
     controls = view.model.controls()
     assert controls["variant"].options == ("Wide <b>", "Slim")
     assert (controls["checkpoint"].max, controls["seed"].default) == (2, 7)

@@ -7,15 +7,16 @@ from pathlib import Path
 import pytest
 from support import frames
 
-from valuelab import figures
-from valuelab.kit import service
+from valuelab import registry, toolchain
 from valuelab.resources import TRACES
-from valuelab.site import runtime, toolchain
+from valuelab.runtime import manifests
+from valuelab.runtime.packer import pack
+from valuelab.runtime.worker import service
 
 
 @pytest.fixture(scope="module")
 def trimmed(pytestconfig):
-    return runtime.trimmed(sorted(pytestconfig.getoption("figure") or figures.folders()))
+    return pack(manifests.figures(sorted(pytestconfig.getoption("figure") or registry.folders()), TRACES))
 
 
 def random_state(model, rng):
@@ -29,7 +30,7 @@ def random_state(model, rng):
 
 @pytest.mark.sampled
 def test_it_agrees_with_the_host_at_presets_extremes_and_random_states(trimmed, figure_id):
-    model, rng = figures.model_of(figure_id), random.Random(0)
+    model, rng = registry.model_of(figure_id), random.Random(0)
     named = frames.named_states(figure_id)
     others = [
         *model.extremes(named[0]),

@@ -7,7 +7,7 @@ import re
 
 import pytest
 
-from valuelab import figures
+from valuelab import registry
 from valuelab.errors import BuildError
 from valuelab.export.single import course_file, figure_file
 from valuelab.resources import STATIC
@@ -21,7 +21,7 @@ def test_a_figures_file_is_small_and_carries_its_own_traces_alone(site, figure_i
     file = figure_file(figure_id, site=site)
     assert len(file) <= 13_000_000
     traces = {path.decode().split(".")[0] for path in carried(file) if path.startswith(b"assets/trace-")}
-    assert traces == {f"assets/trace-{name.split('.')[0]}" for name in figures.model_of(figure_id).traces}
+    assert traces == {f"assets/trace-{name.split('.')[0]}" for name in registry.model_of(figure_id).traces}
 
 
 def test_the_course_is_small_and_carries_every_page(site):

@@ -10,7 +10,7 @@ import pytest
 
 from valuelab.errors import BuildError
 from valuelab.kit.theme import TONES
-from valuelab.site.lessons import read_lessons
+from valuelab.lessons.lesson import read_lessons
 from valuelab.site.study import BLOCKS, anki
 from valuelab.site.study.questions import answer_key
 

@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
-from valuelab import figures
+from valuelab import registry
 from valuelab.resources import read_traces
 
 
 def model(figure_id, preset=None, /, **values):
-    kind = figures.model_of(figure_id)
+    kind = registry.model_of(figure_id)
     return kind(read_traces(kind.traces), **(kind.preset(preset) if preset else {}) | values)
 
 
@@ -22,7 +22,7 @@ def readouts(figure_id, preset=None, /, **values):
 
 def named_states(figure_id):
     """The default state and each preset's."""
-    kind = figures.model_of(figure_id)
+    kind = registry.model_of(figure_id)
     return [kind.defaults(), *map(kind.preset, kind.presets)]
 
 

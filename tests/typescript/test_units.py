@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from valuelab.site import toolchain
+from valuelab import toolchain
 
 
 @pytest.mark.parametrize(

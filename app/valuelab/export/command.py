@@ -79,7 +79,7 @@ def _replace(path: Path, contents: bytes) -> None:
         draft.replace(path)
 
 
-def run(args: argparse.Namespace) -> None:
+def run(args: argparse.Namespace, traces: Path) -> None:
     kind = _kind(args)
     if args.id == COURSE:
         from valuelab.export.single import course_file
@@ -88,6 +88,6 @@ def run(args: argparse.Namespace) -> None:
     else:
         from valuelab.export.request import Request
 
-        contents = Request(args, kind).make()
+        contents = Request(args, kind, traces).make()
     _replace(args.out, contents)
     print(f"Wrote {args.out}")

@@ -16,8 +16,8 @@ from fontTools.pens.ttGlyphPen import TTGlyphPen
 from fontTools.ttLib import TTFont
 from fontTools.varLib.instancer import instantiateVariableFont
 
+from valuelab import toolchain
 from valuelab.export.draw.pen import BOLD, REGULAR, TYPEFACE
-from valuelab.site import toolchain
 from valuelab.site.styles import SANS
 
 SYMBOLS = "‐–—‘’“”…′•⁰⁴⁵⁶⁷⁸⁹⁺⁻₀₁₂₃₄₅₆₇₈₉←↑→↓−√∞≈≠≤≥∑∂■□▲△▼▽◆◇○●★☆✓✗\u0302"

@@ -12,7 +12,7 @@ from PIL import Image
 from valuelab.export.draw.slide import Look, Shot, Slides
 from valuelab.export.draw.sweep import GIF_WIDTH, Sweep
 from valuelab.export.picture import rasterise
-from valuelab.kit.model import Model
+from valuelab.kit.model.base import Model
 from valuelab.kit.scene.panes import Scene
 
 UNSEEN = 255

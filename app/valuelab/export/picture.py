@@ -5,67 +5,36 @@ Frames and PNGs are cached, so that a second picture doesn't repeat a simulation
 
 from __future__ import annotations
 
-import json
-from collections.abc import Callable, Mapping, Sequence
-from functools import cache
-from importlib import metadata
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import resvg_py
 
-import valuelab_sims
-from valuelab import figures
+from valuelab import registry
+from valuelab.cache import cached, cached_bytes, digest, digest_of
 from valuelab.export.draw import slide, table
 from valuelab.export.draw.pen import TYPEFACE, widths
 from valuelab.export.draw.slide import Look, Shot, Slides
-from valuelab.kit import service
-from valuelab.kit.frame import Frame
-from valuelab.kit.model import Model
+from valuelab.kit.model.frame import Frame
 from valuelab.kit.scene.panes import Scene
-from valuelab.resources import TRACES, read_traces
-from valuelab.site.cache import cached, digest, digest_of
+from valuelab.registry import model_at as model_at  # the scripts that Share writes import it from here
+from valuelab.resources import TRACES
+from valuelab.runtime import host_frames
+from valuelab.runtime.worker import service
 
 HERE = Path(__file__).parent
 PNG_WIDTH = 2560
 
 
-def kept(kind: str, key: str, make: Callable[[], bytes]) -> bytes:
-    """What `make` returns, now or on an earlier run."""
-    return (cached(kind, key, lambda folder: (folder / kind).write_bytes(make())) / kind).read_bytes()
-
-
-@cache
-def _ours() -> str:
-    """A process imports our own code once, so one digest of it serves."""
-    return digest_of(HERE.parent / "figures", HERE.parent / "kit", Path(valuelab_sims.__file__).parent)
-
-
-def _inputs(figure_id: str, traces: Path) -> str:
-    """A digest of all that a figure's model and view are made from."""
-    recordings = read_traces(figures.model_of(figure_id).traces, traces)
-    return digest(figure_id, _ours(), digest_of(*map(Path, figures.__path__[1:])), *recordings.values())
-
-
 def scene(figure_id: str, traces: Path = TRACES) -> Scene:
     """How to draw a figure's frames."""
-    return figures.view_of(figure_id, traces=traces).scene(figure_id)
-
-
-def model_at(figure_id: str, state: Mapping[str, Any], traces: Path = TRACES) -> Model:
-    """A figure's model with these values, and the defaults for the rest. A bad one is a ValueError."""
-    model = figures.model_of(figure_id)
-    recordings = read_traces(model.traces, traces)
-    return model.fitted(recordings)(recordings, **state)
+    return registry.view_of(figure_id, traces=traces).scene(figure_id)
 
 
 def shot(figure_id: str, state: Mapping[str, Any], traces: Path = TRACES) -> Shot:
-    model = model_at(figure_id, state, traces)
-    key = digest(_inputs(figure_id, traces), json.dumps(model.state), metadata.version("numpy"))
-    return Shot(
-        model.state,
-        service.decode(kept("frame", key, lambda: service.encode(model.frame()).encode()).decode()),
-    )
+    frame = service.decode(host_frames.encoded(figure_id, state, traces))
+    return Shot(model_at(figure_id, state, traces).state, frame)
 
 
 def svg(
@@ -85,7 +54,7 @@ def svg(
 def png(figure_id: str, state: Mapping[str, Any], *, width: int = PNG_WIDTH, **options: Any) -> bytes:
     """That same picture as a PNG. It takes the options of `svg`."""
     drawing = svg(figure_id, state, **options)
-    return kept("png", digest(drawing, str(width)), lambda: rasterise(drawing, width))
+    return cached_bytes("png", digest(drawing, str(width)), lambda: rasterise(drawing, width))
 
 
 def alt(figure_id: str, state: Mapping[str, Any], *, traces: Path = TRACES) -> str:
@@ -109,7 +78,7 @@ def _unpack_typeface(folder: Path) -> None:
 
 def rasterise(drawing: str, width: int) -> bytes:
     """One of our SVGs as a PNG. This computer's fonts are searched only for characters that ours lacks."""
-    fonts = sorted(map(str, cached("typeface", digest_of(TYPEFACE), _unpack_typeface).iterdir()))
+    fonts = sorted(map(str, cached("typeface", digest_of(TYPEFACE), _unpack_typeface).glob("*.ttf")))
     covered = set(drawing) <= {"\n", *widths()["400"]}
     return bytes(
         resvg_py.svg_to_bytes(svg_string=drawing, width=width, font_files=fonts, skip_system_fonts=covered)

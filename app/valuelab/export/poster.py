@@ -6,10 +6,9 @@ import io
 import re
 from base64 import b64decode, b64encode
 
+from valuelab.cache import cached_bytes, digest
 from valuelab.export.draw.slide import Look, Shot, Slides
-from valuelab.export.picture import kept
 from valuelab.kit.scene.panes import Scene
-from valuelab.site.cache import digest
 
 BARE = Look(captions=False, controls=(), readouts=False)
 
@@ -39,4 +38,4 @@ def _lightened(drawing: str) -> bytes:
 def poster_of(scene: Scene, shot: Shot) -> bytes:
     """An SVG file."""
     drawing = Slides(scene, [shot], BARE).svg()
-    return kept("poster", digest(drawing), lambda: _lightened(drawing))
+    return cached_bytes("poster", digest(drawing), lambda: _lightened(drawing))

@@ -7,6 +7,7 @@ import json
 import sys
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
@@ -14,8 +15,8 @@ from valuelab.errors import BuildError
 from valuelab.export import picture
 from valuelab.export.draw import sweep, table
 from valuelab.export.draw.slide import Look
-from valuelab.kit.controls import Control, Value
-from valuelab.kit.model import Model, named
+from valuelab.kit.model.base import Model, named
+from valuelab.kit.model.controls import Control, Value
 
 
 def _control(model: Model, name: str) -> Control:
@@ -44,10 +45,10 @@ def _report(done: int, total: int) -> None:
 class Request:
     """Making one refuses a bad ID, name or value, before any slow work begins."""
 
-    def __init__(self, args: argparse.Namespace, kind: str) -> None:
-        self.id, self.kind, self.args = args.id, kind, args
+    def __init__(self, args: argparse.Namespace, kind: str, traces: Path) -> None:
+        self.id, self.kind, self.args, self.traces = args.id, kind, args, traces
         try:
-            usual = picture.model_at(self.id, {})
+            usual = picture.model_at(self.id, {}, traces)
             state = usual.state if args.preset is None else usual.preset(args.preset)
             for setting in args.set or ():
                 name, equals, text = setting.partition("=")
@@ -55,7 +56,7 @@ class Request:
                     raise ValueError(f"--set takes NAME=VALUE, not {setting!r}.")
                 control = _control(usual, name.strip())
                 state[control.name] = _parse(control, text)
-            self.model = picture.model_at(self.id, state)
+            self.model = picture.model_at(self.id, state, traces)
             self.look = Look(args.theme or "light", not args.no_captions, self._shown(args.controls))
             self.swept, self.ends = self._sweep(args.sweep)
             self.frames = sweep.FRAMES if args.frames is None else args.frames
@@ -100,8 +101,10 @@ class Request:
     def _gif(self) -> bytes:
         from valuelab.export.gif import gif
 
-        scene = picture.scene(self.id)
-        movable = sweep.sweepable(scene, self.model, picture.shot(self.id, self.model.state).frame)
+        scene = picture.scene(self.id, self.traces)
+        movable = sweep.sweepable(
+            scene, self.model, picture.shot(self.id, self.model.state, self.traces).frame
+        )
         if not movable or (self.swept and self.swept not in movable):
             others = ", ".join(movable) or "none"
             raise BuildError(
@@ -116,6 +119,7 @@ class Request:
     def make(self) -> bytes:
         state = self.model.state
         look: dict[str, Any] = {name: getattr(self.look, name) for name in ("theme", "captions", "controls")}
+        look["traces"] = traces = self.traces
         match self.kind:
             case ".html":
                 from valuelab.export.single import figure_file
@@ -128,7 +132,7 @@ class Request:
             case ".gif":
                 return self._gif()
             case ".csv":
-                return picture.csv_of(self.id, picture.shot(self.id, state).frame)
+                return picture.csv_of(self.id, picture.shot(self.id, state, traces).frame, traces=traces)
             case ".py":
-                return table.script(picture.scene(self.id), state).encode()
-        return f"{picture.alt(self.id, state)}\n".encode()
+                return table.script(picture.scene(self.id, traces), state).encode()
+        return f"{picture.alt(self.id, state, traces=traces)}\n".encode()

@@ -4,20 +4,36 @@ from __future__ import annotations
 
 import gzip
 import json
+import subprocess
+import sys
 from base64 import b64encode
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+from valuelab.cache import digest, lock, place
 from valuelab.errors import BuildError
-from valuelab.resources import LESSONS, TRACES
-from valuelab.site.build import build, inputs_digest
-from valuelab.site.cache import cached
+from valuelab.resources import LESSONS
 
 CONTENTS, QUERY = "contents.json", "?"
 
 
-def _built() -> Path:
-    """The whole site, built now or earlier. A figure built alone would have another runtime than the site's."""
-    return cached("site", inputs_digest(LESSONS, TRACES, None), build)
+@contextmanager
+def _site(given: Path | None) -> Iterator[Path]:
+    """A built site, or else one in the cache that `valuelab build` has brought up to date.
+
+    It is the whole site, since a figure built alone would have another runtime than the site's.
+    """
+    if given:
+        yield given
+        return
+    site = place("site", digest(str(LESSONS)))
+    with lock(site):
+        command = [sys.executable, "-P", "-m", "valuelab", "build", "--out", str(site)]
+        done = subprocess.run(command, stderr=subprocess.PIPE, text=True, errors="replace", check=False)
+        if done.returncode:
+            raise BuildError(done.stderr.strip().removeprefix("valuelab: "))
+        yield site
 
 
 def _follow(site: Path, page: str, query: str, unknown: str) -> bytes:
@@ -40,8 +56,10 @@ def _follow(site: Path, page: str, query: str, unknown: str) -> bytes:
 
 def figure_file(figure_id: str, query: str = "", *, site: Path | None = None) -> bytes:
     """A figure that opens as its embed does with this query. `site` is a built site's folder to take it from."""
-    return _follow(site or _built(), f"embed/{figure_id}.html", query, f"There is no figure {figure_id!r}.")
+    with _site(site) as built:
+        return _follow(built, f"embed/{figure_id}.html", query, f"There is no figure {figure_id!r}.")
 
 
 def course_file(*, site: Path | None = None) -> bytes:
-    return _follow(site or _built(), "index.html", "", f"{site} holds some figures, but not the course.")
+    with _site(site) as built:
+        return _follow(built, "index.html", "", f"{site} holds some figures, but not the course.")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from valuelab.kit import label, spread
-from valuelab.kit.frame import Series
+from valuelab.kit.model.frame import Series
 from valuelab_sims import corridor
 from valuelab_sims.arrays import Floats, Ints
 

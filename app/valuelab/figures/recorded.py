@@ -11,7 +11,7 @@ import numpy as np
 import param
 
 from valuelab.kit import Model, Readout, label, number
-from valuelab.kit.frame import Series
+from valuelab.kit.model.frame import Series
 from valuelab_sims import traces
 from valuelab_sims.arrays import Floats
 from valuelab_sims.summaries import bootstrap_band, interquartile_mean

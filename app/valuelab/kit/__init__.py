@@ -1,8 +1,9 @@
 """What figures share. The names here are all that a model needs, and they run in the browser too."""
 
-from valuelab.kit.frame import Frame, Readout, label, number, spread, text
-from valuelab.kit.model import Action, Model, Player, Preset
-from valuelab.kit.run import Run
+from valuelab.kit.model.base import Action, Model, Player, Preset
+from valuelab.kit.model.controls import Value
+from valuelab.kit.model.frame import Frame, Readout, Series, label, number, spread, text
+from valuelab.kit.model.run import Run
 
 __all__ = [
     "Action",
@@ -12,6 +13,8 @@ __all__ = [
     "Preset",
     "Readout",
     "Run",
+    "Series",
+    "Value",
     "label",
     "number",
     "spread",

@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from valuelab.kit.model import named
+from valuelab.kit.model.base import named
 from valuelab.kit.plot import Plot, paint, stroke
 from valuelab.kit.scene import marks
 from valuelab.kit.scene.axes import Axis

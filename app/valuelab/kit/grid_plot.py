@@ -12,7 +12,7 @@ from valuelab.kit.scene.marks import Column, Mark, Paint, Shades, Shading, Strok
 from valuelab.kit.scene.tones import Tone
 
 if TYPE_CHECKING:
-    from valuelab.kit.frame import Series
+    from valuelab.kit.model.frame import Series
     from valuelab.kit.view import View
 
 # Each action's column, in the order of `valuelab_sims.envs.grid`, with its step across and down.

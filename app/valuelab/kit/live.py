@@ -2,25 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import panel as pn
 
-from valuelab import figures
-from valuelab.kit.controls import Value
-from valuelab.kit.frame import Frame
+from valuelab.kit.model.base import Model
+from valuelab.kit.model.controls import Value
+from valuelab.kit.model.frame import Frame
 from valuelab.kit.screen import Screen
-from valuelab.resources import read_traces
+from valuelab.kit.view import View
 
 
 class LiveFigure(pn.viewable.Viewer):  # type: ignore[misc]
     """A figure's state, with the same calls as `valuelab.figure(id)` has in a page."""
 
-    def __init__(self, figure_id: str, preset: str | None = None, /, **values: Value) -> None:
+    def __init__(self, figure_id: str, model: Model, build: Callable[[View], None]) -> None:
         super().__init__()
-        self.id = figure_id
-        kind = figures.model_of(figure_id)
-        self.model = kind(read_traces(kind.traces), **(kind.preset(preset) if preset else {}) | values)
+        self.id, self.model, self.build = figure_id, model, build
 
     def set(self, values: dict[str, Value] | None = None, /, **more: Value) -> None:
         """Change controls. One bad value raises a ValueError that names it, and changes nothing."""

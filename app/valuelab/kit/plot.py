@@ -9,7 +9,7 @@ import numpy as np
 
 from valuelab.kit.keywords import styled
 from valuelab.kit.markup import heading_runs
-from valuelab.kit.model import named
+from valuelab.kit.model.base import named
 from valuelab.kit.scene import marks
 from valuelab.kit.scene.axes import Axis
 from valuelab.kit.scene.marks import Column, Mark, Paint, Shades, Shading, Stroke
@@ -17,7 +17,7 @@ from valuelab.kit.scene.panes import PlotPane
 from valuelab.kit.scene.tones import TONES, Tone
 
 if TYPE_CHECKING:
-    from valuelab.kit.frame import Series
+    from valuelab.kit.model.frame import Series
     from valuelab.kit.view import View
 
 DASHES = {"solid": (), "dashed": (6, 4), "dotted": (2, 3)}

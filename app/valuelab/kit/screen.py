@@ -11,13 +11,12 @@ from typing import TYPE_CHECKING, Any
 import panel as pn
 from latex2mathml.converter import convert
 
-from valuelab import figures
 from valuelab.kit import slots, theme
-from valuelab.kit.controls import Value
-from valuelab.kit.frame import Frame
+from valuelab.kit.model.controls import Value
+from valuelab.kit.model.frame import Frame
 from valuelab.kit.panel import widgets
 from valuelab.kit.plot import Plot
-from valuelab.kit.view import Pane
+from valuelab.kit.view import Pane, View
 from valuelab.resources import STATIC
 
 if TYPE_CHECKING:
@@ -32,7 +31,8 @@ class Screen:
     def __init__(self, figure: LiveFigure) -> None:
         self.figure, self.model = figure, figure.model
         shade: theme.Theme = "dark" if pn.config.theme == "dark" else "light"
-        self.view = figures.view_of(figure.id, shade)
+        self.view = View(type(self.model), shade)
+        figure.build(self.view)
         self.scene = self.view.scene(figure.id)
         self._templates: list[tuple[Any, str]] = []
         self._conditional: list[tuple[Any, str]] = []

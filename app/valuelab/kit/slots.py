@@ -10,7 +10,7 @@ from __future__ import annotations
 import html
 import re
 
-from valuelab.kit.frame import Frame
+from valuelab.kit.model.frame import Frame
 from valuelab.kit.theme import TONE_OF
 
 

@@ -12,7 +12,7 @@ from valuelab.kit import slots
 from valuelab.kit.graph_plot import GraphPlot
 from valuelab.kit.grid_plot import GridPlot
 from valuelab.kit.markup import diagram_pane, heading_runs
-from valuelab.kit.model import Model, named
+from valuelab.kit.model.base import Model, named
 from valuelab.kit.plot import Plot
 from valuelab.kit.scene.axes import Axis
 from valuelab.kit.scene.marks import Shades

@@ -7,10 +7,10 @@ import re
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+from valuelab.assets import Files
 from valuelab.errors import BuildError
-from valuelab.site.assets import Files
-from valuelab.site.lessons import Lesson
-from valuelab.site.own_lessons import MOST_BYTES
+from valuelab.lessons.lesson import Lesson
+from valuelab.lessons.own_lessons import MOST_BYTES
 
 PICTURES = (".avif", ".gif", ".jpeg", ".jpg", ".png", ".svg", ".webp")
 _IMG = re.compile(r"""(<img\b[^>]*?\ssrc=)(["'])(.*?)\2""", re.IGNORECASE)

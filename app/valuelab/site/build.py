@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from importlib import metadata
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
-from valuelab import figures
+from valuelab import registry
+from valuelab.cache import dependencies, digest, digest_of
 from valuelab.errors import BuildError
-from valuelab.resources import LESSONS, STATIC, TRACES, pages_in
-from valuelab.site.cache import digest, digest_of
-from valuelab.site.own_lessons import MOST_BYTES, own_figures, try_figures
+from valuelab.lessons.own_lessons import MOST_BYTES, import_figures, own_figures, try_figures
+from valuelab.lessons.own_traces import over_ours
+from valuelab.resources import LESSONS, PACKAGE, STATIC, TRACES, pages_in
 from valuelab.site.publish import RECORD, is_current, publish
-from valuelab.site.runtime import PACKAGE, SIMS
+from valuelab.sources import SIMS
 
-LIBRARIES = (
-    *("bokeh", "deflate", "jinja2", "markdown-it-py", "mdit-py-plugins", "numpy", "panel", "param"),
-    *("genanki", "pillow", "python-pptx", "resvg-py", "zstandard"),
-)
+ShowDraft = Callable[[str, dict[str, bytes]], None]  # takes the digest of the inputs, and the files
 
 
 def _sources(folder: Path) -> Iterator[Path]:
@@ -34,14 +33,14 @@ def _sources(folder: Path) -> Iterator[Path]:
 def inputs_digest(lessons: Path, traces: Path, only: list[str] | None, url: str | None = None) -> str:
     """A digest of everything that the site is made from."""
     ours = [PACKAGE, SIMS] if STATIC.is_relative_to(PACKAGE) else [PACKAGE, SIMS, STATIC]
-    code = digest_of(*ours, *figures.folders().values())
+    code = digest_of(*ours, *registry.folders().values())
     written = (
         digest(path.relative_to(lessons).as_posix(), path.read_bytes())
         for path in _sources(lessons)
         if path.stat().st_size <= MOST_BYTES
     )
     recorded = digest_of(traces) if traces.is_dir() else ""
-    return digest(code, *written, recorded, repr((only, url)), *map(metadata.version, LIBRARIES))
+    return digest(code, *written, recorded, repr((only, url)), dependencies())
 
 
 def check_folders(out: Path, lessons: Path) -> None:
@@ -55,9 +54,9 @@ def check_folders(out: Path, lessons: Path) -> None:
 
 
 def check_only(only: list[str] | None) -> None:
-    if unknown := sorted(set(only or ()) - {"lab", *figures.folders()}):
+    if unknown := sorted(set(only or ()) - {"lab", *registry.folders()}):
         raise BuildError(
-            f"There is no figure {unknown[0]!r}. The figures are {', '.join(figures.folders())}."
+            f"There is no figure {unknown[0]!r}. The figures are {', '.join(registry.folders())}."
         )
 
 
@@ -68,8 +67,12 @@ def build(
     traces: Path = TRACES,
     only: list[str] | None = None,
     url: str | None = None,
+    show_draft: ShowDraft | None = None,
 ) -> bool:
-    """Make `out` hold the site, which will be hosted at `url` if known. Return whether there was anything to do."""
+    """Make `out` hold the site, which will be hosted at `url` if known. Return whether there was anything to do.
+
+    `show_draft` is first handed a rough version, which takes far less time.
+    """
     check_folders(out, lessons)
     if not only and not pages_in(lessons):
         raise BuildError(f"{lessons} holds no lessons. Each is a Markdown file, such as 1-first-chapter.md.")
@@ -78,8 +81,30 @@ def build(
         inputs = inputs_digest(lessons, traces, only, url)
         if is_current(out, inputs):
             return False
-        from valuelab.site.pages import assemble  # its imports take longer than an unchanged rebuild does
+        from valuelab.site import pages  # its imports take longer than an unchanged rebuild does
 
         try_figures(lessons, traces)
-        publish(out, assemble(lessons, traces, only, url), inputs)
+        if show_draft:
+            show_draft(inputs, pages.draft(lessons, traces, only, url))
+        publish(out, pages.assemble(lessons, traces, only, url), inputs)
     return True
+
+
+@contextmanager
+def own_work(lessons: Path, traces: Path | None) -> Iterator[Path]:
+    """Mount a course's own figures, and give the folder of every trace that they and ours may show."""
+    if not lessons.is_dir():
+        raise BuildError(f"There is no folder {lessons}. --lessons takes a folder of Markdown files.")
+    with own_figures(lessons):
+        if traces:
+            import_figures(lessons)
+        yield over_ours(traces)
+
+
+def build_for_command(out: Path, lessons: Path, traces: Path | None, **options: Any) -> None:
+    """`build`, given what the command is given, and saying what the command says."""
+    with own_work(lessons, traces) as recordings:
+        changed = build(out, lessons=lessons, traces=recordings, **options)
+    if traces and lessons.resolve() == LESSONS.resolve():
+        print(f"The figures show the traces in {traces}. The lessons' text and decks still describe ours.")
+    print(f"Built the site in {out}" if changed else f"The site in {out} is up to date", flush=True)

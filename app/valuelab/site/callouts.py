@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from valuelab.site import markup, templates
-from valuelab.site.blocks import Block
+from valuelab.lessons import markup
+from valuelab.lessons.blocks import Block
+from valuelab.site import templates
 
 LABELS = {
     "prerequisites": "Before you start",

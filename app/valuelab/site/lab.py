@@ -5,43 +5,35 @@ from __future__ import annotations
 import json
 from pathlib import Path
 
+from valuelab import toolchain
+from valuelab.assets import Files, Packed, unzipped
 from valuelab.regime.lab import samples
 from valuelab.resources import STATIC
-from valuelab.site import templates, toolchain
-from valuelab.site.assets import Files, Packed, unzipped, zipped
-from valuelab.site.cache import files_under
-from valuelab.site.runtime import ARCHIVES, PACKAGE, Runtime, run_packer, simulator_sources
+from valuelab.runtime import manifests
+from valuelab.runtime.figures import LATE, Runtime
+from valuelab.runtime.packer import pack
+from valuelab.site import templates
 from valuelab.site.site import Site
 
 LAB = "lab"  # its name for --only
-LIBRARY = "more-stdlib.zip"  # inside the archive; the worker adds its modules to the standard library
 
 
-def _used() -> Path:
-    """A folder holding every module that the lab may import, as stdlib.zip and packages.zip, and its size limit."""
-    paths = [path for path in files_under(PACKAGE / "regime") if path.name != "command.py"]
-    paths.append(PACKAGE / "spreadsheet.py")
-    sources = {path.relative_to(PACKAGE.parent).as_posix(): path.read_bytes() for path in paths}
-    for wheel in toolchain.wheels("lab"):
-        sources |= unzipped(wheel)
-    return run_packer("trim_lab", "the lab", [], sources | simulator_sources())
+def _add_archives(files: Files, runtime: Runtime, used: Path) -> dict[str, Packed]:
+    """What the lab uses of the standard library and of the packages, less what the figures' archives hold."""
 
-
-def _add_archive(files: Files, runtime: Runtime, used: Path) -> Packed:
-    def beyond(name: str, *held_by: str) -> list[tuple[str, bytes]]:
+    def beyond(name: str, *held_by: str) -> Packed:
         held = {n for each in held_by for n in files.members(runtime.payloads[each])}
-        return [member for member in unzipped(used / f"{name}.zip").items() if member[0] not in held]
+        members = unzipped(used / f"{name}.zip")
+        return files.archive(f"lab-{name}", {path: members[path] for path in members.keys() - held})
 
-    members = [(LIBRARY, zipped(beyond("stdlib", "stdlib"))), *beyond("packages", "numpy", *ARCHIVES[1:])]
-    return files.archive("lab", dict(members))
+    return {"stdlib": beyond("stdlib", "stdlib"), "packages": beyond("packages", "numpy", "packages", *LATE)}
 
 
 def add(site: Site) -> None:
     files, runtime, chapters = site.files, site.runtime, site.chapters
-    used = _used()
+    used = pack(manifests.lab())
     most_bytes = int((used / "most-bytes.txt").read_bytes())
-    archive = _add_archive(files, runtime, used)
-    define = {"RUNTIME": runtime.payloads, "ARCHIVE": archive, "LIBRARY": LIBRARY}
+    define = {"RUNTIME": runtime.payloads, "LIBRARY": _add_archives(files, runtime, used)}
     worker = toolchain.bundle(
         STATIC / "src" / "lab" / "worker.ts", define={k: json.dumps(v) for k, v in define.items()}
     )

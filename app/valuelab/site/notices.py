@@ -8,8 +8,8 @@ import zipfile
 from collections.abc import Iterator
 from importlib import metadata
 
+from valuelab import toolchain
 from valuelab.resources import STATIC
-from valuelab.site import toolchain
 
 # Tools of the build, and Pyodide, whose notices are in static/notices.
 NOT_CARRIED = ("esbuild", "@esbuild/", "@types/", "commander", "pyodide", "ws")

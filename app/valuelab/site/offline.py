@@ -6,9 +6,9 @@ import hashlib
 import json
 from pathlib import PurePath
 
+from valuelab import toolchain
+from valuelab.cache import digest
 from valuelab.resources import STATIC
-from valuelab.site import toolchain
-from valuelab.site.cache import digest
 from valuelab.site.offline_recipes import Recipes, gzipped
 from valuelab.site.site import Site
 

@@ -13,8 +13,8 @@ from base64 import b64encode
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from valuelab.assets import Files
 from valuelab.site import templates
-from valuelab.site.assets import Files
 
 QUERY = "?"  # in place of a path: the query that the file opens with
 NOTICES = "notices.txt"

@@ -3,18 +3,26 @@
 from __future__ import annotations
 
 import json
+import os
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
-from valuelab.site import cells, course, decks, lab, offline, own_lessons, share, study
-from valuelab.site.ahead import adding_ahead
-from valuelab.site.assets import Files
+from valuelab.assets import Files
+from valuelab.lessons import own_lessons
+from valuelab.lessons.lesson import read_lessons
+from valuelab.runtime import manifests
+from valuelab.runtime.figures import add_runtime
+from valuelab.runtime.packer import pack
+from valuelab.runtime.precomputed_frames import moves, precomputed
+from valuelab.site import cells, course, decks, lab, offline, share, study
 from valuelab.site.attachments import attach
-from valuelab.site.cards import add_bokeh, add_cards
-from valuelab.site.lessons import read_lessons
+from valuelab.site.compiled_figures import Card, add_bokeh, add_cards
 from valuelab.site.notices import notices
-from valuelab.site.runtime import add_runtime
 from valuelab.site.scripts import add_features, add_script
-from valuelab.site.site import Site
+from valuelab.site.site import Site, quoted_traces
 
 
 def _add_embeds(site: Site) -> None:
@@ -31,21 +39,53 @@ def _add_embeds(site: Site) -> None:
     site.files.add("figures.json", json.dumps([card.entry for card in site.cards.values()], indent=1))
 
 
-def assemble(
-    lessons_folder: Path, traces: Path, only: list[str] | None, url: str | None = None
-) -> dict[str, bytes]:
-    """Every file of the site, by its path. With `only`, just those figures' own pages."""
-    files, ids = Files(), sorted(set(only or own_lessons.figures_for(lessons_folder)) - {lab.LAB})
-    lessons = [] if only else read_lessons(lessons_folder)  # the text describes our own recordings
-    runtime = add_runtime(files, ids, traces)
-    shared = {"worker": runtime.worker, "bokeh": add_bokeh(files), "features": add_features(files)}
-    cards = add_cards(files, ids, runtime, traces)
-    site = Site(files, runtime, cards, lessons, lessons_folder, traces, url, shared, add_script(files))
+@contextmanager
+def _precomputing(site: Site) -> Iterator[None]:
+    """Compute first moves while the rest of the site is made. Afterwards, each figure's spec names its own."""
 
+    def compute(card: Card) -> bytes:
+        return precomputed(card.id, moves(card.spec, card.showing), site.traces)
+
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 8))
+    try:
+        packs = pool.map(compute, site.cards.values())
+        yield
+        for card, frames in zip(site.cards.values(), packs, strict=True):
+            card.spec["ahead"] = site.files.payload(f"ahead-{card.id}", frames)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _begin(lessons_folder: Path, traces: Path, only: list[str] | None, url: str | None, draft: bool) -> Site:
+    """The runtime, the figures and their own pages."""
+    files, ids = Files(draft=draft), sorted(set(only or own_lessons.figures_for(lessons_folder)) - {lab.LAB})
+    with ThreadPoolExecutor(1) as beside:  # other programs do the work of these
+        beside.submit(pack, manifests.cells())
+        lessons = [] if only else read_lessons(lessons_folder, quoted_traces(lessons_folder, traces))
+        shared: dict[str, Any] = {"bokeh": add_bokeh(files), "features": add_features(files)}
+    runtime = add_runtime(files, ids, traces, draft=draft)
+    cards = add_cards(files, ids, runtime, traces)
+    shared["worker"] = runtime.worker
+    site = Site(files, runtime, cards, lessons, lessons_folder, traces, url, shared, add_script(files))
     for lesson in lessons:
         attach(files, lesson, lessons_folder)
-    with adding_ahead(files, cards, runtime, traces):
-        _add_embeds(site)
+    _add_embeds(site)
+    return site
+
+
+def draft(lessons_folder: Path, traces: Path, only: list[str] | None, url: str | None) -> dict[str, bytes]:
+    """Working lessons and figures, at once: no trimmed runtime, precomputed frames, decks, lab or single files."""
+    site = _begin(lessons_folder, traces, only, url, draft=True)
+    for part in (share,) if only else (share, cells, study, course):
+        part.add(site)
+    site.render()
+    return site.files.contents
+
+
+def assemble(lessons_folder: Path, traces: Path, only: list[str] | None, url: str | None) -> dict[str, bytes]:
+    """Every file of the site, by its path. With `only`, just those figures' own pages."""
+    site = _begin(lessons_folder, traces, only, url, draft=False)
+    with _precomputing(site):
         share.add(site)
         if not only or lab.LAB in only:
             lab.add(site)
@@ -53,9 +93,9 @@ def assemble(
             for part in (cells, study, decks, course):
                 part.add(site)
     # The mark tells a browser the encoding, whatever the host says.
-    files.add("notices.txt", "\ufeff" + notices())
-    files.add(".nojekyll", "")
+    site.files.add("notices.txt", "\ufeff" + notices())
+    site.files.add(".nojekyll", "")
     site.render()
     course.check(site)
     offline.add(site)
-    return files.contents
+    return site.files.contents

@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from valuelab.cache import digest
 from valuelab.errors import BuildError
-from valuelab.site.cache import digest
 
 RECORD = ".valuelab-build.json"
 

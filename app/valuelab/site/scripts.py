@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from valuelab import toolchain
+from valuelab.assets import Asset, Files, gzip_cached
 from valuelab.resources import STATIC
-from valuelab.site import toolchain
-from valuelab.site.assets import Asset, Files, squeeze
 
 
 def add_script(files: Files) -> str:
@@ -17,5 +17,5 @@ def add_features(files: Files) -> dict[str, Asset]:
     for entry in sorted((STATIC / "src").glob("*/feature.ts")):
         name = entry.parent.name
         script = toolchain.bundle(entry, globalName=f"valuelabFeatures.{name}", loader={".css": "text"})
-        features[name] = files.payload(name, squeeze(script.encode()))
+        features[name] = files.payload(name, gzip_cached(script.encode()))
     return features

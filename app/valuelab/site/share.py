@@ -5,14 +5,14 @@ from __future__ import annotations
 import json
 from typing import TYPE_CHECKING
 
+from valuelab.cache import files_under
 from valuelab.export import picture
 from valuelab.export.draw.slide import Shot
 from valuelab.export.poster import poster_of
-from valuelab.kit import service
 from valuelab.kit.scene.encoding import encode
 from valuelab.kit.scene.panes import DiagramPane
-from valuelab.site.cache import files_under
-from valuelab.site.runtime import PACKAGE
+from valuelab.resources import PACKAGE
+from valuelab.runtime.worker import service
 
 if TYPE_CHECKING:
     from valuelab.site.site import Site

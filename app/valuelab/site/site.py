@@ -7,13 +7,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from valuelab.resources import LESSONS
+from valuelab.assets import Files
+from valuelab.lessons.lesson import Lesson
+from valuelab.resources import LESSONS, TRACES
+from valuelab.runtime.figures import Runtime
 from valuelab.site import templates
-from valuelab.site.assets import Files
-from valuelab.site.cards import Card
-from valuelab.site.lessons import Lesson
-from valuelab.site.runtime import Runtime
+from valuelab.site.compiled_figures import Card
 from valuelab.site.styles import add_style
+
+
+def quoted_traces(lessons: Path, traces: Path) -> Path:
+    """The traces that a course's text is about. Ours describes our own recordings, whatever its figures show."""
+    return TRACES if lessons.resolve() == LESSONS.resolve() else traces
 
 
 @dataclass
@@ -46,6 +51,10 @@ class Site:
     @property
     def is_ours(self) -> bool:
         return self.lessons_folder.resolve() == LESSONS.resolve()
+
+    @property
+    def quoted_traces(self) -> Path:
+        return quoted_traces(self.lessons_folder, self.traces)
 
     @property
     def name(self) -> str:

@@ -6,10 +6,10 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from valuelab import toolchain
+from valuelab.assets import Files
 from valuelab.kit import theme
 from valuelab.resources import STATIC
-from valuelab.site import toolchain
-from valuelab.site.assets import Files
 
 SANS, SERIF = "@fontsource-variable/inter", "@fontsource-variable/source-serif-4"
 

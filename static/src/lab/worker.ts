@@ -1,24 +1,11 @@
 /** The lab's own worker. It passes each request to `valuelab.regime.lab.session`, and Cancel ends it. */
 
-import { type Packed, reasonOf } from "../protocol";
+import { reasonOf } from "../protocol";
 import type { Frames } from "../python";
 import { Interpreter } from "../worker/interpreter";
 import type { FromWorker, ToWorker } from "./protocol";
 
-declare const ARCHIVE: Packed;
-declare const LIBRARY: string;
-
 const send = (message: FromWorker) => postMessage(message);
-
-// Packages such as `encodings` lie partly in each zip, and Python looks for a package's modules in one place.
-const JOIN_LIBRARIES = `
-import importlib, site, sys, zipfile
-library = next(entry for entry in sys.path if entry.endswith(".zip"))
-with zipfile.ZipFile(library, "a") as whole, zipfile.ZipFile(site.getsitepackages()[0] + "/${LIBRARY}") as more:
-    for name in more.namelist():
-        whole.writestr(name, more.read(name))
-importlib.invalidate_caches()
-`;
 
 const interpreter = new Interpreter((status) => {
   const loading = status.phase === "loading";
@@ -26,8 +13,7 @@ const interpreter = new Interpreter((status) => {
   send({ kind: "progress", share, words: loading ? "Downloading Python" : "Starting Python" });
 });
 
-const started = interpreter.extend(ARCHIVE).then((pyodide) => {
-  pyodide.runPython(JOIN_LIBRARIES);
+const started = interpreter.extend().then((pyodide) => {
   return { pyodide, session: pyodide.pyimport("valuelab.regime.lab.session").Session() };
 });
 started.catch((error) => send({ kind: "failed", reason: reasonOf(error) }));

@@ -1,4 +1,4 @@
-/** Reading the frames that the build computed ahead. `valuelab.site.ahead_pack` describes the format. */
+/** Reading the frames that the build computed ahead. `valuelab.runtime.packing.frames` describes the format. */
 
 import type { Frame, State } from "../protocol";
 

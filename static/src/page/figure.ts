@@ -217,7 +217,7 @@ export class Figure {
   }
 
   async #fetchAhead(): Promise<void> {
-    this.#ahead = new Ahead(await download(this.spec.ahead, assets));
+    if (this.spec.ahead) this.#ahead = new Ahead(await download(this.spec.ahead, assets));
     this.#anticipate();
   }
 

@@ -29,7 +29,7 @@ export interface Spec {
   needs: Needs;
   bundle: Asset;
   /** The frames of the states one move from the default. */
-  ahead: Asset;
+  ahead?: Asset; // a draft has none
 }
 
 interface Site {

@@ -7,25 +7,26 @@ import { info } from "pyodide/pyodide-lock.json";
 import { reasonOf } from "../protocol";
 import { install, Service, settings } from "../python";
 
-/** Paths of zips to install, of trace files, and of a standard library to use in place of the stock one. */
+/** Paths of zips: the standard library, and others to install. */
 export interface Runtime {
+  stdlib: string;
   archives: string[];
-  traces: string[];
-  stdlib?: string;
 }
 
-export async function start(
-  runtime: Runtime,
-  use: (python: { pyodide: PyodideAPI; service: Service }) => void,
-) {
+/** The figures' service, with the trace files at these paths. */
+export function serve(pyodide: PyodideAPI, traces: string[]): Service {
+  const service = new Service(pyodide);
+  for (const trace of traces) service.provide(basename(trace), readFileSync(trace));
+  return service;
+}
+
+export async function start(runtime: Runtime, use: (pyodide: PyodideAPI) => void) {
   try {
     const usual = settings(info);
     const env = { ...usual.env, PYTHONNODEBUGRANGES: "1" }; // bytecode without column numbers is much smaller
     const pyodide = await loadPyodide({ ...usual, env, stdLibURL: runtime.stdlib });
     for (const archive of runtime.archives) install(pyodide, readFileSync(archive));
-    const service = new Service(pyodide);
-    for (const trace of runtime.traces) service.provide(basename(trace), readFileSync(trace));
-    use({ pyodide, service });
+    use(pyodide);
   } catch (error) {
     console.error(reasonOf(error)); // Node's own report would quote all of Emscripten's one long line
     process.exitCode = 1;

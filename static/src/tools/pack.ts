@@ -1,16 +1,26 @@
-/** Runs one of `valuelab.site`'s packers in Pyodide. */
+/** Runs one of the modules of `valuelab.runtime.packing` in Pyodide. */
 
 import { readFileSync } from "node:fs";
-import { type Runtime, start } from "./node";
+import { type Runtime, serve, start } from "./node";
 
-const given: Runtime & { packer: string; out: string } = JSON.parse(readFileSync(0, "utf8"));
+interface Request extends Runtime {
+  module: string;
+  traces: string[] | null;
+  out: string;
+  given: string;
+}
 
-start(given, ({ pyodide, service }) => {
-  try {
-    service.frames("", {}).next();
-  } catch {
-    // Passing an exception to JavaScript imports modules of its own, which the runtime must keep.
+const request: Request = JSON.parse(readFileSync(0, "utf8"));
+
+start(request, (pyodide) => {
+  if (request.traces) {
+    const frames = serve(pyodide, request.traces).frames("", {});
+    try {
+      frames.next();
+    } catch {
+      // Passing an exception to JavaScript imports modules of its own, which the runtime must keep.
+    }
   }
-  pyodide.mountNodeFS("/out", given.out);
-  pyodide.pyimport(`valuelab.site.${given.packer}`).main("/out");
+  pyodide.mountNodeFS("/out", request.out);
+  pyodide.pyimport(`valuelab.runtime.packing.${request.module}`).main("/out", request.given);
 });

@@ -12,6 +12,8 @@ declare const RUNTIME: Record<
   "engine" | "wasm" | "stdlib" | "packages" | "numpy" | "linalg" | "extras",
   Packed
 >;
+/** What this worker may need beyond that: more of the standard library, and more packages. */
+declare const LIBRARY: Record<"stdlib" | "packages", Packed>;
 declare const startPyodide: StartPyodide;
 
 // A snapshot can't hold numpy's compiled modules, but it can hold the plain Python that is imported with them.
@@ -24,6 +26,16 @@ const BEFORE_SNAPSHOT = [
   "sysconfig",
   "valuelab.figures",
 ];
+// Packages such as `encodings` lie partly in each zip, and Python looks for a package's modules in one place.
+const JOIN_LIBRARIES = `
+import importlib, os, sys, zipfile
+library = next(entry for entry in sys.path if entry.endswith(".zip"))
+with zipfile.ZipFile(library, "a") as whole, zipfile.ZipFile("/more.zip") as more:
+    for name in set(more.namelist()) - set(whole.namelist()):
+        whole.writestr(name, more.read(name))
+os.remove("/more.zip")
+importlib.invalidate_caches()
+`;
 const IN_FLIGHT = 150_000; // with this few bytes of one file left, ask for the next, so that the link never idles
 
 export class Interpreter {
@@ -128,9 +140,13 @@ export class Interpreter {
     return this.#supply(archive, (_, zip) => install(this.#pyodide, zip));
   }
 
-  /** Python itself, with all of the figures' runtime and one more archive installed. */
-  async extend(archive: Packed): Promise<PyodideAPI> {
-    await Promise.all([this.complete(), this.#install(archive)]);
+  /** Python itself, with all of the figures' runtime and this worker's library installed. */
+  async extend(): Promise<PyodideAPI> {
+    const stdlib = this.#supply(LIBRARY.stdlib, (_, zip) => {
+      this.#pyodide.FS.writeFile("/more.zip", new Uint8Array(zip));
+      this.#pyodide.runPython(JOIN_LIBRARIES);
+    });
+    await Promise.all([this.complete(), stdlib, this.#install(LIBRARY.packages)]);
     return this.#pyodide;
   }
 

@@ -11,9 +11,10 @@ interface Task {
   job: Job;
   service?: Service;
   frames?: Frames;
-  completed?: boolean;
+  remedies: (() => Promise<unknown>)[]; // for a missing module, the smaller download first
 }
 
+const MISSING = ["ModuleNotFoundError", "ImportError", "LookupError"]; // the last is for a codec
 const ports = new Set<Port>();
 const tasks = new Set<Task>(); // in the order of their turns
 let status: Status = { phase: "loading", loaded: 0, total: 0 };
@@ -48,7 +49,7 @@ function fail(task: Task, error: unknown): void {
 }
 
 function accept(port: Port, job: Job): void {
-  const task: Task = { port, job };
+  const task: Task = { port, job, remedies: [() => interpreter.complete(), () => interpreter.extend()] };
   tasks.add(task);
   interpreter.prepare(job.needs).then(
     (service) => {
@@ -60,11 +61,11 @@ function accept(port: Port, job: Job): void {
 }
 
 /** The build found what a figure needs by trying it, and a rare path may need more. */
-function again(task: Task): void {
+function again(task: Task, remedy: () => Promise<unknown>): void {
   const { service } = task;
   task.frames?.destroy();
-  Object.assign(task, { service: undefined, frames: undefined, completed: true });
-  interpreter.complete().then(
+  Object.assign(task, { service: undefined, frames: undefined });
+  remedy().then(
     () => {
       task.service = service;
       schedule();
@@ -93,7 +94,8 @@ function turn(): void {
       close();
       return;
     }
-    if (raised === "ModuleNotFoundError" && !task.completed) again(task);
+    const remedy = MISSING.includes(raised) && task.remedies.shift();
+    if (remedy) again(task, remedy);
     else fail(task, error);
   }
   schedule();

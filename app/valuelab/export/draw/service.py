@@ -11,15 +11,15 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from valuelab import figures
+from valuelab import registry
 from valuelab.export.draw import slide, sweep, table
 from valuelab.export.draw.slide import Look, Shot, Slides
-from valuelab.kit.model import Model
+from valuelab.kit.model.base import Model
 from valuelab.kit.scene.encoding import decode
 from valuelab.kit.scene.panes import Scene
-from valuelab.kit.service import recordings
+from valuelab.runtime.worker.service import recordings
 
-_model_of = cache(figures.model_of)
+_model_of = cache(registry.model_of)
 
 
 def _scene(figure_id: str) -> Scene:

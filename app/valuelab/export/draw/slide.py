@@ -20,8 +20,8 @@ from valuelab.export.draw.pen import (
     wrap,
 )
 from valuelab.export.draw.plot import plot
-from valuelab.kit.controls import Value
-from valuelab.kit.frame import Frame
+from valuelab.kit.model.controls import Value
+from valuelab.kit.model.frame import Frame
 from valuelab.kit.scene.labels import Box
 from valuelab.kit.scene.panes import DiagramPane, PlotPane, Scene, shows
 

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from valuelab.kit.controls import Value
-from valuelab.kit.frame import Frame
-from valuelab.kit.model import Model
+from valuelab.kit.model.base import Model
+from valuelab.kit.model.controls import Value
+from valuelab.kit.model.frame import Frame
 from valuelab.kit.scene.panes import Scene, shows
 from valuelab.kit.scene.widget import Widget
 

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from valuelab.kit.controls import Value
-from valuelab.kit.frame import Frame
+from valuelab.kit.model.controls import Value
+from valuelab.kit.model.frame import Frame
 from valuelab.kit.scene.marks import Image, Mark, Paint
 from valuelab.kit.scene.panes import PlotPane, Scene, shows
 from valuelab.kit.scene.tones import TONES

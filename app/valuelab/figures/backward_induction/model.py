@@ -10,7 +10,7 @@ import numpy as np
 import param
 
 from valuelab.kit import Action, Frame, Model, Player, Preset, Readout, Run, label, number, spread
-from valuelab.kit.frame import Series
+from valuelab.kit.model.frame import Series
 from valuelab_sims.arrays import Floats, Ints
 from valuelab_sims.regimes.fit import q_learning
 from valuelab_sims.trial_fits import course_errors, course_stages

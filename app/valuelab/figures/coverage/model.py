@@ -10,7 +10,7 @@ import numpy as np
 import param
 
 from valuelab.kit import Frame, Model, Preset, Run, label, number
-from valuelab.kit.frame import Series
+from valuelab.kit.model.frame import Series
 from valuelab_sims import trial_fits
 from valuelab_sims.arrays import Floats, Ints
 from valuelab_sims.regimes.fit import Regression, backward

@@ -10,7 +10,7 @@ import numpy as np
 import param
 
 from valuelab.kit import Frame, Model, Preset, Readout, Run, label, number
-from valuelab.kit.frame import Series
+from valuelab.kit.model.frame import Series
 from valuelab_sims import generalisation as row
 from valuelab_sims import linear_td
 from valuelab_sims.arrays import Floats

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
+from typing import Any
 
 import numpy as np
 import param
@@ -161,7 +162,7 @@ class Dial(Model):
         q, batch = problem.grid @ now.weights, problem.batch
         held = (max(updates - 1, 0) + np.arange(learner.memory)) % TRANSITIONS
         targets = fitted_q.targets(batch, GAMMA, problem.log.next_states @ now.frozen)
-        errors = {
+        errors: dict[str, Any] = {
             "own": [stage.error for stage in stages],
             "online": [stage.error for stage in online],
             "fitted": problem.fitted_errors[-(-times // LONGEST)],  # a regression as each period begins

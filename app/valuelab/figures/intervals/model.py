@@ -11,7 +11,7 @@ import param
 
 from valuelab.figures.rounding import percent
 from valuelab.kit import Action, Frame, Model, Preset, Run, label, number
-from valuelab.kit.frame import Series
+from valuelab.kit.model.frame import Series
 from valuelab_sims import trial_fits
 from valuelab_sims.trial_fits import Intervals
 from valuelab_sims.trials import CASES, TwoStage

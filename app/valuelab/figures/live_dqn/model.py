@@ -11,7 +11,7 @@ import param
 
 from valuelab.figures.live_dqn.training import STRIDE, WINDOW, Stage, Training
 from valuelab.kit import Frame, Model, Player, Preset, Readout, Run, label, number, spread
-from valuelab.kit.frame import Series
+from valuelab.kit.model.frame import Series
 from valuelab_sims import cartpole
 from valuelab_sims.dqn import Settings
 

@@ -9,7 +9,7 @@ import param
 
 from valuelab.figures.rounding import apart_from
 from valuelab.kit import Frame, Model, Preset, Readout, label, number
-from valuelab.kit.frame import Series
+from valuelab.kit.model.frame import Series
 from valuelab_sims import target_network as lagged
 from valuelab_sims import w2w
 from valuelab_sims.arrays import Floats, Ints

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from valuelab.kit import number
-from valuelab.kit.frame import Series
+from valuelab.kit.model.frame import Series
 from valuelab_sims import gridworld as grid
 from valuelab_sims.arrays import Bools, Floats, Ints
 from valuelab_sims.offline import Estimate, Evidence

@@ -7,7 +7,7 @@ import param
 
 from valuelab.figures import recorded
 from valuelab.kit import Frame, Player, Preset, Readout, number
-from valuelab.kit.frame import Series
+from valuelab.kit.model.frame import Series
 from valuelab_sims.traces import Variant
 
 VALUES = (1.0, 1e5)  # the ends of the logarithmic axis; a value beyond them is drawn at the edge

@@ -9,7 +9,7 @@ import param
 
 from valuelab.figures.rounding import apart_from
 from valuelab.kit import Frame, Model, Preset, Readout, label, number, spread
-from valuelab.kit.frame import Series
+from valuelab.kit.model.frame import Series
 from valuelab_sims.arrays import Floats
 from valuelab_sims.projection import ON_POLICY, TRUTH, Problem, errors_across, tipping_point
 

@@ -14,7 +14,7 @@ from valuelab.figures.rainbow.pictures import picture
 from valuelab.figures.recorded import DOTTED, SOLID
 from valuelab.figures.rounding import apart_from
 from valuelab.kit import Frame, Preset, number
-from valuelab.kit.frame import Series
+from valuelab.kit.model.frame import Series
 from valuelab_sims.arrays import Floats
 from valuelab_sims.summaries import interquartile_mean
 from valuelab_sims.traces import Variant

@@ -8,7 +8,7 @@ import numpy as np
 
 from valuelab.figures import recorded
 from valuelab.figures.recorded import DASHED, DOTTED, SOLID
-from valuelab.kit.frame import Series
+from valuelab.kit.model.frame import Series
 from valuelab_sims.arrays import Floats
 from valuelab_sims.traces import Variant
 

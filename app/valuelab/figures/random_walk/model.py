@@ -10,7 +10,7 @@ import numpy as np
 import param
 
 from valuelab.kit import Action, Frame, Model, Player, Preset, Readout, Run, label, number, spread
-from valuelab.kit.frame import Series
+from valuelab.kit.model.frame import Series
 from valuelab_sims import random_walk as walk
 from valuelab_sims.arrays import Floats, Ints
 

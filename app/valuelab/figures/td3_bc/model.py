@@ -10,7 +10,7 @@ import numpy as np
 import param
 
 from valuelab.kit import Frame, Model, Player, Preset, Run, label, number, spread
-from valuelab.kit.frame import Series
+from valuelab.kit.model.frame import Series
 from valuelab_sims import td3_bc as td3
 from valuelab_sims.arrays import Floats
 

@@ -9,7 +9,7 @@ import numpy as np
 import param
 
 from valuelab.kit import Frame, Model, Preset, Readout, label, number, spread
-from valuelab.kit.frame import Series
+from valuelab.kit.model.frame import Series
 from valuelab_sims import baird
 from valuelab_sims.arrays import Floats, Ints
 

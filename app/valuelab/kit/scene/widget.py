@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from valuelab.kit.controls import Control, Value
+from valuelab.kit.model.controls import Control, Value
 
 
 @dataclass(frozen=True)

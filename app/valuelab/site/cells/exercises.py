@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from valuelab.errors import BuildError
-from valuelab.site.lessons import Lesson, read_lessons
+from valuelab.lessons.lesson import Lesson, read_lessons
 
 PLACE = "<!-- code -->"  # where the code goes in the text
 NEEDED = ("given", "solution", "experiment", "checks")

@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from valuelab.lessons.lesson import Lesson
+from valuelab.lessons.numbers import fill_numbers
 from valuelab.resources import TRACES
 from valuelab.site.cells.exercises import PLACE, Exercise
-from valuelab.site.lessons import Lesson
-from valuelab.site.numbers import fill_numbers
 
 HOW = """\
 This notebook needs numpy and scikit-learn, which Colab already has. Elsewhere, run `%pip install numpy scikit-learn`.

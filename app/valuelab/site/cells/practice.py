@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from markdown_it.token import Token
 
 from valuelab.errors import BuildError
+from valuelab.lessons.lesson import Lesson
 from valuelab.site import templates
 from valuelab.site.cells import view
 from valuelab.site.cells.exercises import PLACE, Exercise
 from valuelab.site.cells.notebook import notebook
-from valuelab.site.lessons import Lesson
 from valuelab.site.site import Site
 
 NOTEBOOK = "value-lab-practice.ipynb"
@@ -57,7 +57,7 @@ def _section(exercise: Exercise) -> Iterator[Token]:
 
 
 def add(site: Site, opening: Lesson, exercises: Sequence[Exercise]) -> None:
-    site.files.add(NOTEBOOK, notebook(opening, exercises, site.traces))
+    site.files.add(NOTEBOOK, notebook(opening, exercises, site.quoted_traces))
     contents = templates.render("practice.html", exercises=exercises, notebook=NOTEBOOK)
     tokens = [*opening.tokens, Token("html_block", "", 0, content=contents, block=True)]
     tokens += [token for exercise in exercises for token in _section(exercise)]

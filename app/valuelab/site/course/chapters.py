@@ -9,11 +9,12 @@ from markdown_it.token import Token
 from markupsafe import Markup
 
 from valuelab.errors import BuildError
-from valuelab.site import cells, markup, study, templates
+from valuelab.lessons import markup
+from valuelab.lessons.lesson import Lesson, placed
+from valuelab.site import cells, study, templates
 from valuelab.site.callouts import render_callout
 from valuelab.site.course.gallery import poster
 from valuelab.site.course.reading import reading_time
-from valuelab.site.lessons import Lesson, placed
 from valuelab.site.site import Site
 
 RENDERERS = {**study.BLOCKS, "cell": cells.render_cell}

@@ -6,8 +6,8 @@ import re
 
 from markupsafe import Markup
 
+from valuelab.lessons.lesson import Lesson
 from valuelab.site import share
-from valuelab.site.lessons import Lesson
 from valuelab.site.site import Site
 
 GALLERY = "gallery.html"

@@ -10,8 +10,8 @@ from difflib import get_close_matches
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from valuelab.errors import BuildError
-from valuelab.site.figure_links import read_values
-from valuelab.site.lessons import Lesson
+from valuelab.lessons.figure_links import read_values
+from valuelab.lessons.lesson import Lesson
 from valuelab.site.site import Site
 
 _LINK = re.compile(r"""<\w[^<>]*?\s(?:href|src)=(?:"([^"]*)"|'([^']*)'|([^\s>]+))""")
@@ -71,11 +71,11 @@ class _Checker:
                 if unknown := set(text.split(",")) - {"none", *(each["name"] for each in known)}:
                     raise ValueError(f"There is no control {min(unknown)!r}.")
             elif page.alone and key not in _PAGE_KEYS:
-                read_values(page.figures[0], [(key, text)])
+                read_values(page.figures[0], [(key, text)], self.site.quoted_traces)
             elif figure_id and figure_id not in page.figures:
                 raise ValueError(f"{path} has no figure {figure_id!r}.")
             elif figure_id:
-                read_values(figure_id, [(control, text)])
+                read_values(figure_id, [(control, text)], self.site.quoted_traces)
 
 
 def _perhaps(wrong: str, known: set[str]) -> str:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from markdown_it.token import Token
 
-from valuelab.site import markup
-from valuelab.site.lessons import Lesson
+from valuelab.lessons import markup
+from valuelab.lessons.lesson import Lesson
 
 WORDS_A_MINUTE = 200
 FORMULA_MINUTES = 0.25  # for one that is displayed

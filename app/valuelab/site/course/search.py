@@ -9,12 +9,12 @@ from typing import TypedDict
 
 from markdown_it.token import Token
 
-from valuelab.site.assets import squeeze
-from valuelab.site.blocks import ANSWERED, CHOSEN, Block
+from valuelab.assets import gzip_cached
+from valuelab.lessons.blocks import ANSWERED, CHOSEN, Block
+from valuelab.lessons.lesson import Lesson
+from valuelab.lessons.markup import plain
 from valuelab.site.callouts import LABELS
 from valuelab.site.course.gallery import home_of
-from valuelab.site.lessons import Lesson
-from valuelab.site.markup import plain
 from valuelab.site.site import Site
 
 PASSAGES = ("paragraph_open", "list_item_open", "tr_open")
@@ -104,4 +104,4 @@ def _pages(site: Site) -> Iterator[Passage]:
 def add_search(site: Site) -> None:
     passages = [each for lesson in site.lessons for each in _Reader(lesson).read()]
     index = json.dumps([*passages, *_figures(site), *_pages(site)], ensure_ascii=False, separators=(",", ":"))
-    site.settings["search"] = site.files.payload("search-index", squeeze(index.encode()))
+    site.settings["search"] = site.files.payload("search-index", gzip_cached(index.encode()))

@@ -4,26 +4,25 @@ from __future__ import annotations
 
 import json
 from dataclasses import asdict
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from valuelab import toolchain
+from valuelab.assets import gzip_cached
+from valuelab.cache import cached_bytes, digest, digest_of
 from valuelab.export import picture
 from valuelab.export.draw.pen import font_faces
-from valuelab.resources import STATIC, TRACES
-from valuelab.site import toolchain
-from valuelab.site.assets import squeeze
-from valuelab.site.cache import digest, digest_of
+from valuelab.resources import STATIC
 from valuelab.site.decks.source import Deck, Step, read_decks
-from valuelab.site.preview import USUAL_ADDRESS
+from valuelab.site.serve.server import USUAL_ADDRESS
 from valuelab.site.site import Site
 from valuelab.site.styles import add_style
 
 
-def _picture(step: Step) -> tuple[str, str]:
-    """A step's SVG, and the words that stand in for it. Like its caption, they describe our own recordings."""
-    drawing = picture.svg(step.figure, step.values, theme="projector", captions=False)
-    return drawing, picture.alt(step.figure, step.values)
+def _picture(step: Step, traces: Path) -> tuple[str, str]:
+    """A step's SVG, and the words that stand in for it."""
+    drawing = picture.svg(step.figure, step.values, theme="projector", captions=False, traces=traces)
+    return drawing, picture.alt(step.figure, step.values, traces=traces)
 
 
 def _powerpoint(site: Site, deck: Deck, pictures: list[tuple[str, str]]) -> bytes:
@@ -34,8 +33,8 @@ def _powerpoint(site: Site, deck: Deck, pictures: list[tuple[str, str]]) -> byte
 
         return powerpoint(deck, pictures, site.files.contents, address)
 
-    code = digest_of(Path(__file__).parent), metadata.version("python-pptx"), metadata.version("resvg-py")
-    return picture.kept("pptx", digest(json.dumps([asdict(deck), pictures, address]), *code), make)
+    code = digest_of(Path(__file__).parent)
+    return cached_bytes("pptx", digest(json.dumps([asdict(deck), pictures, address]), code), make)
 
 
 def _css(name: str) -> str:
@@ -43,7 +42,7 @@ def _css(name: str) -> str:
 
 
 def add(site: Site) -> None:
-    decks = read_decks(site.lessons_folder, TRACES, site.files)
+    decks = read_decks(site.lessons_folder, site.quoted_traces, site.files)
     if not decks:
         return
     # A slide is styled as a figure's own page is, with none of a chapter's rules.
@@ -53,11 +52,11 @@ def add(site: Site) -> None:
     typeface, stand_in = font_faces(), None if site.url else USUAL_ADDRESS
     for deck in decks:
         name, held = Path(deck.path).stem, list(dict.fromkeys(step.figure for step in deck.steps))
-        pictures = [_picture(step) for step in deck.steps]
+        pictures = [_picture(step, site.quoted_traces) for step in deck.steps]
         site.files.contents[f"slides/{name}.pptx"] = _powerpoint(site, deck, pictures)
         bare = [(drawing.replace(typeface, "<typeface/>"), alt) for drawing, alt in pictures]
         payload = site.files.payload(
-            "slides", squeeze(json.dumps({"typeface": typeface, "pictures": bare}).encode())
+            "slides", gzip_cached(json.dumps({"typeface": typeface, "pictures": bare}).encode())
         )
         shared: dict[str, Any] = {
             "settings": {"deck": {"name": name, "pictures": payload, "standIn": stand_in}},

@@ -11,16 +11,16 @@ from pathlib import Path
 from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 
-from valuelab import figures
+from valuelab import registry
+from valuelab.assets import Files
 from valuelab.errors import BuildError
-from valuelab.kit.controls import Value
+from valuelab.kit.model.controls import Value
+from valuelab.lessons import markup
+from valuelab.lessons.figure_links import FigureLink, figure_link
+from valuelab.lessons.lesson import Lesson, known_figure, placed, typeset_lessons
+from valuelab.lessons.numbers import fill_numbers
 from valuelab.resources import pages_in
-from valuelab.site import markup
-from valuelab.site.assets import Files
 from valuelab.site.attachments import attach
-from valuelab.site.figure_links import FigureLink, figure_link
-from valuelab.site.lessons import Lesson, known_figure, placed, typeset_lessons
-from valuelab.site.numbers import fill_numbers
 
 NOTES, PAUSE = re.compile(r"(?i)notes?:"), ". . ."
 
@@ -139,7 +139,7 @@ def _parse(path: Path, traces: Path) -> Lesson:
         raise BuildError(
             f"{path.name}:1: A deck starts with a # title, and then a paragraph that sums it up."
         )
-    homes, begun = dict.fromkeys(figures.folders(), ""), False
+    homes, begun = dict.fromkeys(registry.folders(), ""), False
     for token, where in source.walk():
         begun |= token.tag == "h2"
         if token.type == "container_block_open":
@@ -150,7 +150,7 @@ def _parse(path: Path, traces: Path) -> Lesson:
             raise BuildError(f"{where}: A figure needs a slide of its own, which starts with a ## heading.")
         if token.type == "link_open" and (written := str(token.attrs["href"])).startswith("figure:"):
             try:
-                token.meta["link"] = figure_link(written, homes)
+                token.meta["link"] = figure_link(written, homes, traces)
             except ValueError as error:
                 raise BuildError(f"{where}: {error}") from None
             token.attrs["href"] = _live(token.meta["link"])

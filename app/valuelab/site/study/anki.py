@@ -14,10 +14,10 @@ from contextlib import closing
 import genanki
 from markdown_it.token import Token
 
+from valuelab.cache import digest
 from valuelab.kit import slots, theme
-from valuelab.site.blocks import Block
-from valuelab.site.cache import digest
-from valuelab.site.lessons import Lesson
+from valuelab.lessons.blocks import Block
+from valuelab.lessons.lesson import Lesson
 from valuelab.site.study import wording
 
 NAME = "Value Lab"

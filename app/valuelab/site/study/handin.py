@@ -9,10 +9,10 @@ from functools import partial
 from markdown_it.token import Token
 
 from valuelab.kit import theme
+from valuelab.lessons.blocks import CHOSEN
+from valuelab.lessons.lesson import Lesson
 from valuelab.site import templates
-from valuelab.site.blocks import CHOSEN
 from valuelab.site.callouts import LABELS
-from valuelab.site.lessons import Lesson
 from valuelab.site.study import wording
 from valuelab.site.study.questions import BLOCKS, answer_key
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 from collections.abc import Callable
 
+from valuelab.cache import digest
+from valuelab.lessons.blocks import ANSWERED, CHOSEN, Block
 from valuelab.site import templates
-from valuelab.site.blocks import ANSWERED, CHOSEN, Block
-from valuelab.site.cache import digest
 from valuelab.site.callouts import LABELS
 from valuelab.site.study import wording
 

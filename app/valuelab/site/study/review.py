@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from valuelab import toolchain
+from valuelab.assets import gzip_cached
 from valuelab.resources import STATIC
-from valuelab.site import toolchain
-from valuelab.site.assets import squeeze
 from valuelab.site.site import Site
 from valuelab.site.study import anki, wording
 from valuelab.site.study.handin import blank_handin
@@ -17,7 +17,7 @@ def add(site: Site) -> None:
     cards = {lesson: blocks for lesson, blocks in found.items() if blocks}
     if cards:
         site.files.contents[ANKI] = anki.package(cards)
-    handin = site.files.payload("handin", squeeze(blank_handin(site.lessons).encode()))
+    handin = site.files.payload("handin", gzip_cached(blank_handin(site.lessons).encode()))
     site.add_page(
         "review.html",
         "study/review.html",

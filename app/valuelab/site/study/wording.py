@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from markdown_it.token import Token
 
-from valuelab.site import markup
+from valuelab.lessons import markup
 
 
 def _changed(tokens: Sequence[Token], change: Callable[[Token], Token]) -> list[Token]:

@@ -1,0 +1,1 @@
+"""What a figure's model is made from. This folder ships to the browser whole."""

@@ -1,0 +1,189 @@
+"""The `::: kind argument` blocks of a lesson, and its code cells: finding them, and checking their form."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+from markdown_it.token import Token
+
+from valuelab.errors import BuildError
+from valuelab.lessons import markup
+
+if TYPE_CHECKING:
+    from valuelab.lessons.figure_links import FigureLink
+    from valuelab.lessons.lesson import Lesson
+
+_ID = r"(?P<id>[a-z0-9]+(?:-[a-z0-9]+)*)"
+_BARE = ("", "nothing after its name")
+_TITLED = (r"(?P<title>.+)", "a title")
+_NAMED = (_ID, "an ID in kebab-case")
+
+# Each kind's argument: its pattern, and that in words.
+KINDS = {
+    "prerequisites": _BARE,
+    "why": _BARE,
+    "definition": _TITLED,
+    "theorem": _TITLED,
+    "example": _TITLED,
+    "mistake": _TITLED,
+    "deep-dive": _TITLED,
+    "video": (r"(?P<id>[\w-]{11}) +(?P<title>.+)", "a YouTube ID of 11 characters, and then a title"),
+    "self-test": _NAMED,
+    "interview": _NAMED,
+    "card": _NAMED,
+    "check": _NAMED,
+    "predict": (_ID + r" +(?P<target>figure:\S.*)", "an ID in kebab-case, and then a figure: link"),
+}
+ANSWERED = ("self-test", "interview", "card")  # a question, ---, and its answer
+CHOSEN = ("check", "predict")  # a question, and a list of options
+SAVED = (*ANSWERED, *CHOSEN, "cell")  # their IDs key a student's saved work
+
+
+class Option(NamedTuple):
+    tokens: list[Token]
+    right: bool
+    feedback: list[Token]
+
+
+@dataclass(eq=False)
+class Block:
+    """In a lesson's tokens, a block is one token of type `block`, which holds this as `meta["block"]`."""
+
+    kind: str  # one of KINDS, or "cell"
+    argument: str  # the rest of its first line
+    tokens: list[Token] = field(repr=False)  # its body
+    where: str  # the file and line of its start
+    lesson: Lesson = field(repr=False)
+    id: str = ""  # its anchor in the page
+    title: list[Token] = field(default_factory=list, repr=False)  # an inline token, if it has a title
+    source: str = ""  # a cell's code, a video's ID, or a prediction's figure: link
+    link: FigureLink | None = None  # the state that a prediction reveals
+
+    def render(self, tokens: Sequence[Token] | None = None) -> str:
+        """The HTML of its body, or of some of its tokens."""
+        return markup.render(self.tokens if tokens is None else tokens)
+
+    def error(self, message: str) -> BuildError:
+        return BuildError(f"{self.where}: {message}")
+
+    def halves(self) -> tuple[list[Token], list[Token]]:
+        """The question and the answer of a self-test, an interview question or a card."""
+        rules = [at for at, token in enumerate(self.tokens) if token.type == "hr" and token.level == 0]
+        if len(rules) != 1 or rules[0] in (0, len(self.tokens) - 1):
+            raise self.error(
+                f"This {self.kind} needs a question, one --- with a blank line on each side, and an answer."
+            )
+        return self.tokens[: rules[0]], self.tokens[rules[0] + 1 :]
+
+    def choices(self) -> tuple[list[Token], list[Option]]:
+        """The question of a check or a prediction, and its options without their [ ] marks."""
+        *question, last = _siblings(self.tokens)
+        if not question or last[0].type != "bullet_list_open":
+            raise self.error(f"This {self.kind} needs a question, and then a list of options.")
+        options = [self._option(item) for item in _siblings(last[1:-1])]
+        if len(options) < 2 or sum(option.right for option in options) != 1:
+            raise self.error(f"This {self.kind} needs two options or more, with exactly one marked [x].")
+        return [token for part in question for token in part], options
+
+    def _option(self, item: list[Token]) -> Option:
+        where, body = self.lesson.where(item[0]), item[1:-1]
+        first, *rest = (len(body) > 1 and body[1].children) or [Token("text", "", 0)]
+        if not (mark := re.match(r"\[([ x])\] ", first.content)):
+            raise BuildError(f"{where}: An option starts with [ ], or with [x] if it is the right one.")
+        quote = _siblings(body)[-1]
+        if quote[0].type != "blockquote_open" or len(quote) == 2:
+            raise BuildError(f"{where}: This option needs its feedback, on an indented line that starts >.")
+        words = body[1].copy(children=[first.copy(content=first.content[4:]), *rest])
+        return Option([body[0], words, *body[2 : -len(quote)]], mark[1] == "x", quote[1:-1])
+
+
+def _siblings(tokens: Sequence[Token]) -> list[list[Token]]:
+    """Tokens grouped into their outermost elements."""
+    groups: list[list[Token]] = []
+    depth = 0
+    for token in tokens:
+        if depth == 0:
+            groups.append([])
+        groups[-1].append(token)
+        depth += token.nesting
+    return groups
+
+
+def _body(opening: Token, rest: Iterator[Token], lesson: Lesson) -> list[Token]:
+    body: list[Token] = []
+    for token in rest:
+        if token.type == "container_block_close" and token.markup.startswith(":::"):
+            return body
+        if token.type == "container_block_open" or _is_cell(token):
+            raise BuildError(
+                f"{lesson.where(opening)}: This block needs its closing ::: before the block or cell at "
+                f"{lesson.where(token)}. Blocks don't nest."
+            )
+        if token.type == "container_block_close":
+            break
+        token.level -= 1
+        body.append(token)
+    raise BuildError(f"{lesson.where(opening)}: This block is never closed. End it with a line of :::.")
+
+
+def _block(opening: Token, rest: Iterator[Token], lesson: Lesson) -> Block:
+    kind, _, argument = " ".join(opening.info.split()).partition(" ")
+    block = Block(kind, argument, [], lesson.where(opening), lesson)
+    if not kind:
+        raise block.error("This ::: closes no block.")
+    if kind not in KINDS:
+        raise block.error(f"There is no block {kind!r}. The blocks are {', '.join(KINDS)}.")
+    pattern, wanted = KINDS[kind]
+    if not (found := re.fullmatch(pattern, argument, re.ASCII)):
+        raise block.error(f"::: {kind} takes {wanted}, not {argument!r}.")
+    parts = found.groupdict()
+    block.tokens = _body(opening, rest, lesson)
+    if not block.tokens:
+        raise block.error(f"This {kind} is empty.")
+    if kind == "video":
+        block.source = parts["id"]
+    else:
+        block.id, block.source = parts.get("id", ""), parts.get("target", "")
+    if "title" in parts:
+        block.title = markup.parser.parseInline(parts["title"])
+        block.title[0].map = opening.map
+    if kind in ANSWERED:
+        block.halves()
+    elif kind in CHOSEN:
+        block.choices()
+    for token in block.tokens:
+        if token.tag in ("h1", "h2"):
+            raise BuildError(
+                f"{lesson.where(token)}: A section can't start inside the block at {block.where}."
+            )
+    return block
+
+
+def _is_cell(token: Token) -> bool:
+    return token.type == "fence" and bool(re.search(r"\bcell\b", token.info))
+
+
+def _cell(fence: Token, lesson: Lesson) -> Block:
+    where = lesson.where(fence)
+    if not (found := re.fullmatch(rf"python +cell={_ID}", fence.info.strip())):
+        raise BuildError(f"{where}: A cell starts with ```python cell=ID, where the ID is in kebab-case.")
+    first, last = fence.map or (0, 0)
+    if len(fence.content.splitlines()) != last - first - 2 or re.search(r"(?m)^```python", fence.content):
+        raise BuildError(f"{where}: This cell is never closed. End it with a line of ```.")
+    return Block("cell", found["id"], [fence], where, lesson, id=found["id"], source=fence.content)
+
+
+def gather(tokens: Sequence[Token], lesson: Lesson) -> Iterator[Token]:
+    """A lesson's tokens, with each block or cell gathered into one."""
+    rest = iter(tokens)
+    for token in rest:
+        if token.type != "container_block_open" and not _is_cell(token):
+            yield token
+        elif token.level:
+            raise BuildError(f"{lesson.where(token)}: A block or cell can't be inside a list or a quotation.")
+        else:
+            block = _cell(token, lesson) if _is_cell(token) else _block(token, rest, lesson)
+            yield Token("block", "", 0, map=token.map, block=True, meta={"block": block})

@@ -1,0 +1,1 @@
+"""The browser's Python: choosing, compiling and packing what it needs."""

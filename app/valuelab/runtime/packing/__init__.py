@@ -1,0 +1,1 @@
+"""What runs inside Pyodide under Node, during a build. None of it ships."""

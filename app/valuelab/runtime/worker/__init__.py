@@ -1,0 +1,1 @@
+"""What the figures' worker runs. This folder ships to the browser whole."""
