@@ -27,7 +27,7 @@ def test_an_arm_is_a_category(codes, goal, best, value):
 
 @pytest.mark.parametrize("regressor", ["linear", "trees"])
 def test_an_arm_is_offered_only_after_the_treatment_that_it_followed(regressor):
-    columns = {"A1": [*"xxxxyyyy"] * 3, "A2": [*"aabbccdd"] * 3, "Y": [-9, -9, -8, -8, -1, -1, -3, -3] * 3}
+    columns = {"A1": [*"xxxxyyyy"] * 3, "A2": [*"aabbccdd"] * 3, "Y": [-4, -4, -3, -3, -1, -1, -2, -2] * 3}
     stages = [{"treatment": "A1"}, {"treatment": "A2", "main": ["A1"]}]
     result = analyse(columns, {"outcome": "Y", "goal": "maximize", "stages": stages, "regressor": regressor})
     advice = set(zip(columns["A1"], result.recommendations["A2 recommended"], strict=True))

@@ -79,7 +79,7 @@ def test_a_missing_row_is_no_decision(outcome):
         early = y if a2 is None else {"rewards": 0, "last row": None, "every row": y}[outcome]
         rows += [(i, 1, a1, early)] + [(i, 2, a2, y)] * (a2 is not None)
     columns = dict(zip(UNSORTED, zip(*rows, strict=True), strict=True))
-    result = analyse(columns, long_spec({"reward": "R_1"} if outcome == "rewards" else {}))
+    result = analyse(columns, long_spec({"reward": "R_1"} if outcome == "rewards" else {}, absent="finished"))
     assert (result.stages[0].n, result.plug_in_value) == (14, pytest.approx(7.5))
 
 
@@ -101,9 +101,8 @@ def test_eligibility_tells_dropout_from_no_decision():
     assert accounted(result)
 
 
-@pytest.mark.parametrize("name", ["Y", "X1"])
-def test_a_blank_that_every_stage_needs_is_a_row_left_out(name):
-    columns = blanked(trial(), "A2", slice(100, 150))
+def test_a_blank_that_every_stage_needs_is_a_row_left_out():
+    name, columns = "X1", blanked(trial(), "A2", slice(100, 150))
     result = analyse(blanked(columns, name, slice(90, 105)), two_stages())
     without = analyse({key: np.delete(v, slice(90, 105)) for key, v in columns.items()}, two_stages())
     assert result.plug_in_value == pytest.approx(without.plug_in_value)

@@ -67,5 +67,5 @@ def test_the_headline_resists_a_wrong_model():
 def test_thin_coverage_is_pointed_out():
     table, expected = peer("codiacs.csv")
     result = analyse(table, expected["spec"])
-    assert result.regimes[0].followers == 7
+    assert (result.regimes[0].followers, result.value) == (7, None)
     assert any("A1 = 1, O2 = 1 (2 patients)" in note for note in result.notes)

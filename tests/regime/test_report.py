@@ -10,9 +10,9 @@ import pytest
 
 from valuelab.kit import theme
 from valuelab.regime import analyse
+from valuelab.regime.numerals import formatter
 from valuelab.regime.report import style
 from valuelab.regime.report.downloads import recommendations_csv
-from valuelab.regime.report.outline import formatter
 from valuelab.regime.report.render import report_html, results_html, results_text
 
 MARKUP = '"><img src=x>'

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import copy
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -43,6 +44,15 @@ class DataError(ValueError):
         elif field and f'"{field[-1]}"' not in reason:
             reason += f" See {_named(field)} in the specification."
         super().__init__(reason)
+
+
+@contextmanager
+def at_fault(*field: str | int) -> Iterator[None]:
+    """Lay any refusal that names no field of the specification at this one's door."""
+    try:
+        yield
+    except DataError as error:
+        raise DataError(error.reason, error.field or field, error.fixes) from None
 
 
 def _named(path: Path) -> str:

@@ -58,13 +58,14 @@ def refits(
 ) -> Iterator[list[tuple[Regression, Floats]]]:
     """Refit `count` resamples a batch at a time, yielding each stage's regression and coefficients.
 
-    With `places` (n,), patient i is drawn as often as the one at places[i] would have been.
+    With `places` (n,), what is resampled is numbered units, and patient i belongs to unit places[i].
     """
     *trials, n = stages[0].arm.shape
     widest = max(stage.design.shape[-2] for stage in stages)
     batch = max(CELLS // (math.prod(trials) * max(n, widest**2)), 1)
+    units = n if places is None else int(places.max()) + 1
     for done in range(0, count, batch):
-        weights = resample(rng, n, np.broadcast_to(size, trials), min(batch, count - done))
+        weights = resample(rng, units, np.broadcast_to(size, trials), min(batch, count - done))
         weights = weights if places is None else weights.take(places, axis=-1)
         first, *rest = (Regression(stage, weights) for stage in stages)
         later = backward(rest)  # nothing is carried back from the first stage, so its Q isn't needed

@@ -33,6 +33,7 @@ class Stage:
     arms: int = 2
     weight: Floats | None = None  # (..., n): in the regression; by default 1 if the patient received an arm
     decides: Bools | None = None  # (..., n): who faced a decision; by default those who received an arm
+    open: Bools | None = None  # (arms, ..., n): the arms that a patient may be given; by default all
 
     @cached_property
     def used(self) -> Floats:
@@ -49,8 +50,11 @@ class Stage:
     def subset(self, rows: Ints) -> Stage:
         """The same stage for some of the patients."""
         main, tailoring = self.main[..., rows, :], self.tailoring[..., rows, :]
-        arm, reward = self.arm[..., rows], self.reward[..., rows]
-        return Stage(main, tailoring, arm, reward, self.arms, self.used[..., rows], self.deciding[..., rows])
+        arm, reward, weight, decides = (
+            x[..., rows] for x in (self.arm, self.reward, self.used, self.deciding)
+        )
+        open_arms = None if self.open is None else self.open[..., rows]
+        return Stage(main, tailoring, arm, reward, self.arms, weight, decides, open_arms)
 
     def design_for(self, arm: Ints) -> Floats:
         """The regression's P = p + (arms − 1)q columns (..., P, n) if patients received `arm` (..., n)."""
@@ -100,6 +104,10 @@ class Regression:
         coefficients = self.coefficients(target)
         return coefficients, self.stage.predict(coefficients)
 
+    def predict(self, target: Floats, stage: Stage) -> Floats:
+        """Q (arms, ..., B, n) for the patients of another stage with the same columns."""
+        return stage.predict(self.coefficients(target))
+
     def mean(self, values: Floats) -> Floats:
         """The weighted mean (..., B, 1) over the patients in the regression."""
         return np.vecdot(self.weights, values)[..., None] / np.maximum(self.total, 1e-300)
@@ -112,20 +120,25 @@ class Regression:
 
     @cached_property
     def offered(self) -> Bools | None:
-        """(arms, ..., B, n): where the data determine Q(h, a), or None if they do everywhere.
+        return self.offered_to(self.stage)
+
+    def offered_to(self, stage: Stage) -> Bools | None:
+        """(arms, ..., B, n): the open arms whose Q(h, a) the data determine, or None if that is all of them.
 
         That rules out an arm that nobody received, and one that nobody received in a cell that the model
-        fits separately. A history unlike any that was fitted is offered every arm that was received.
+        fits separately. A history unlike any that was fitted is offered every open arm that was received.
         """
+        shape = (stage.arms, *self.weights.shape[:-1], stage.arm.shape[-1])
         columns = np.flatnonzero(self.collinear.reshape(-1, self.collinear.shape[-1]).any(axis=0))
         if not len(columns):
-            return None
-        offered = np.ones((self.stage.arms, *self.weights.shape), dtype=bool)
+            return None if stage.open is None else np.broadcast_to(stage.open[..., None, :], shape)
+        allowed = (self.received | ~self.received.any(axis=0))[..., None]
+        if stage.open is not None:
+            allowed = _narrowed(allowed, stage.open[..., None, :])
+        determined = np.ones(shape, dtype=bool)
         for j in columns:
-            offered &= np.abs(self.stage.predict(self.null[..., j, :])) < 1e-4
-        received = self.received | ~self.received.any(axis=0)
-        offered &= received[..., None]
-        return offered | (received[..., None] & ~offered.any(axis=0))
+            determined &= np.abs(stage.predict(self.null[..., j, :])) < 1e-4
+        return _narrowed(allowed, determined)
 
     def variance(self, design: Floats) -> Floats:
         """xᵀ(XᵀX)⁻¹x (..., B, n) for columns (..., P, n): the variance of x·β for unit noise."""
@@ -188,8 +201,8 @@ def backward(
 
     With `pessimism`, each Q is lowered by that many standard errors before its maximum is carried back, so
     an earlier stage inherits the later ones' doubt (Jin, Yang and Wang 2021). The errors take the residuals'
-    standard deviation, unless `noise` gives one. With a `regime`, which is an arm (..., n) for each stage,
-    that arm's Q is carried back instead of the maximum.
+    standard deviation, unless `noise` gives one. With a `regime`, which is an arm (..., n) or (..., B, n) for
+    each stage, that arm's Q is carried back instead of the maximum.
     """
     fits: list[Fit] = []
     for k, regression in reversed(list(enumerate(regressions))):
@@ -200,7 +213,7 @@ def backward(
             q = q - pessimism * (regression.noise(target, q) if noise is None else noise) * regression.spread
         if regime is None and regression.offered is not None:
             q = np.where(regression.offered, q, -np.inf)
-        value = q.max(axis=0) if regime is None else pick(q, regime[k][..., None, :])
+        value = q.max(axis=0) if regime is None else pick(q, _each_weighting(regime[k], q))
         if not stage.deciding.all():
             value = np.where(stage.deciding[..., None, :], value, target)
         fits.insert(0, Fit(regression, target, coefficients, q, value))
@@ -212,6 +225,16 @@ def q_learning(
 ) -> list[Fit]:
     """Linear Q-learning. The value that it claims is the mean of `value` in the first fit."""
     return backward([Regression(stage, weights) for stage in stages], pessimism, noise)
+
+
+def _each_weighting(arm: Ints, q: Floats) -> Ints:
+    return arm if arm.ndim == q.ndim - 1 else arm[..., None, :]
+
+
+def _narrowed(arms: Bools, wanted: Bools) -> Bools:
+    """Those of each patient's arms that are wanted, or all of them if none is."""
+    both = arms & wanted
+    return both | (arms & ~both.any(axis=0))
 
 
 def _gram(design: Floats, weights: Floats) -> Floats:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import numpy as np
 
 from valuelab_sims import trees
-from valuelab_sims.arrays import Floats
+from valuelab_sims.arrays import Floats, Ints
 from valuelab_sims.regimes.fit import Regression, Stage
 
 
@@ -21,29 +23,38 @@ class TreeRegression(Regression):
     def __init__(self, stage: Stage, weights: Floats | None = None, seed: int = 0) -> None:
         super().__init__(stage, weights)
         self.seed = seed
-        extra = [column for column in stage.tailoring.T if not (column == stage.main.T).all(axis=1).any()]
-        self.inputs = np.column_stack([stage.main, *extra])
+        self.extra = [not (column == stage.main.T).all(axis=1).any() for column in stage.tailoring.T]
 
     def __call__(self, target: Floats) -> tuple[Floats, Floats]:
-        stage, rng, rows = self.stage, np.random.default_rng(self.seed), self.weights[0] > 0
-        arms = np.flatnonzero(self.received[:, 0])
-        q = np.zeros((stage.arms, len(rows)))
-        if not rows.any():
-            return np.empty((1, 0)), q[:, None]
-        q += (shared := _smooth(rng, self.inputs, target[0], np.flatnonzero(rows)))
+        return np.empty((1, 0)), self._grow(target, self.stage.main, self.stage.tailoring)
+
+    def predict(self, target: Floats, stage: Stage) -> Floats:
+        """The same seed grows the same trees, and the other patients are passed down them too."""
+        main, tailoring = np.r_[self.stage.main, stage.main], np.r_[self.stage.tailoring, stage.tailoring]
+        return self._grow(target, main, tailoring)[..., len(self.stage.main) :]
+
+    def _grow(self, target: Floats, main: Floats, tailoring: Floats) -> Floats:
+        """Q (arms, 1, m) for m patients, of whom the stage's own come first."""
+        stage, rng, rows = self.stage, np.random.default_rng(self.seed), np.flatnonzero(self.weights[0] > 0)
+        inputs = np.column_stack([main, tailoring[:, self.extra]])
+        arms, q = np.flatnonzero(self.received[:, 0]), np.zeros((stage.arms, len(inputs)))
+        if not len(rows):
+            return q[:, None]
+        smooth = partial(_smooth, rng, int(np.clip(400_000 // len(stage.arm), 4, 30)))
+        q += (shared := smooth(inputs, target[0, rows], rows))
         for a in arms:
-            q[a] += _smooth(rng, self.inputs, target[0] - shared, np.flatnonzero(rows & (stage.arm == a)))
-        if len(arms) > 1 and self.inputs.shape[1] > stage.tailoring.shape[1]:
+            own = rows[stage.arm[rows] == a]
+            q[a] += smooth(inputs, target[0, own] - shared[own], own)
+        if len(arms) > 1 and inputs.shape[1] > tailoring.shape[1]:
             mean = q[arms].mean(axis=0)
-            leads = [_smooth(rng, stage.tailoring, q[a] - mean, np.flatnonzero(rows)) for a in arms[1:]]
+            leads = [smooth(tailoring, q[a, rows] - mean[rows], rows) for a in arms[1:]]
             q[arms] = mean + np.stack([-np.sum(leads, axis=0), *leads])
-        return np.empty((1, 0)), q[:, None]
+        return q[:, None]
 
 
-def _smooth(rng: np.random.Generator, inputs: Floats, target: Floats, rows: np.ndarray) -> Floats:
-    """Fit some rows and predict all. Leaves grow with √n, which keeps noise out of the maximum."""
+def _smooth(rng: np.random.Generator, count: int, inputs: Floats, target: Floats, rows: Ints) -> Floats:
+    """Fit `count` trees to some rows and predict all. Leaves grow with √n, which keeps noise out of the maximum."""
     if inputs.shape[1] == 1:
-        return np.full(len(inputs), target[rows].mean())
-    count = int(np.clip(400_000 // len(inputs), 4, 30))
+        return np.full(len(inputs), target.mean())
     min_split = max(int(np.sqrt(len(rows))), 4)
-    return trees.fit(rng, inputs[rows, 1:], target[rows], count, min_split)(inputs[:, 1:])
+    return trees.fit(rng, inputs[rows, 1:], target, count, min_split)(inputs[:, 1:])

@@ -13,7 +13,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from valuelab_sims.arrays import Bools, Floats, Ints
-from valuelab_sims.regimes.fit import Stage
 
 
 @dataclass(frozen=True)
@@ -25,15 +24,16 @@ class Scores:
     doubly_robust: Floats
 
 
-def scores(
-    stages: Sequence[Stage], regime: Sequence[Ints], q: Sequence[Floats], propensity: Sequence[Floats]
-) -> Scores:
-    """Each stage gives (n,) the regime's arm, the fitted Q of that arm, and the chance of the arm received."""
-    weight, total, robust = np.ones(stages[0].arm.shape), 0.0 * stages[0].reward, 0.0 * stages[0].reward
-    for k, stage in reversed(list(enumerate(stages))):
-        ratio = np.where(stage.deciding, (stage.arm == regime[k]) / propensity[k], 1.0)
-        robust = q[k] + ratio * (stage.reward + robust - q[k])
-        weight, total = weight * ratio, total + stage.reward
+def scores(rewards: Sequence[Floats], q: Sequence[Floats], ratios: Sequence[Floats]) -> Scores:
+    """Each stage gives (n,) its reward, the fitted Q of the regime's arm, and the importance ratio.
+
+    The ratio is 1 over the chance of receiving the regime's arm and being followed up, for a patient who did
+    and was. It is 0 for the others, and 1 for a patient with no decision to make.
+    """
+    weight, total, robust = np.ones(len(rewards[0])), 0.0 * rewards[0], 0.0 * rewards[0]
+    for k in reversed(range(len(rewards))):
+        robust = q[k] + ratios[k] * (rewards[k] + robust - q[k])
+        weight, total = weight * ratios[k], total + rewards[k]
     return Scores(weight, weight * total, robust)
 
 
@@ -50,14 +50,21 @@ def deal_folds(rng: np.random.Generator, arms: Sequence[Ints], included: Bools, 
     return fold
 
 
-def chances(inputs: Floats, coefficients: Floats) -> Floats:
-    """The multinomial logistic model's chances (arms, n), for inputs (d, n) and coefficients (arms − 1, d)."""
+def chances(inputs: Floats, coefficients: Floats, open_arms: Bools | None = None) -> Floats:
+    """The multinomial logistic model's chances (arms, n), for inputs (d, n) and coefficients (arms − 1, d).
+
+    With `open_arms` (arms, n), each patient's chances are shared among the arms that are open to them.
+    """
     logits = np.concatenate([np.zeros((1, inputs.shape[1])), coefficients @ inputs])
+    if open_arms is not None:
+        logits = np.where(open_arms, logits, -1e300)
     odds = np.exp(logits - logits.max(axis=0))
     return odds / odds.sum(axis=0)
 
 
-def logistic(inputs: Floats, arm: Ints, start: Floats, ridge: float = 0.0) -> Floats:
+def logistic(
+    inputs: Floats, arm: Ints, start: Floats, ridge: float = 0.0, open_arms: Bools | None = None
+) -> Floats:
     """Fit `chances` to the arms received (n,) by Newton's method, from coefficients `start`.
 
     The first input is all ones. `ridge` shrinks the others' coefficients; a trace of it is always there,
@@ -68,7 +75,7 @@ def logistic(inputs: Floats, arm: Ints, start: Floats, ridge: float = 0.0) -> Fl
     penalty = np.tile(np.r_[0.0, np.full(d - 1, ridge)] + 1e-7, (others, 1))
 
     def assess(coefficients: Floats) -> tuple[Floats, float]:
-        p = chances(inputs, coefficients)
+        p = chances(inputs, coefficients, open_arms)
         return p[1:], (penalty * coefficients**2).sum() / 2 - np.log(
             (p * received).sum(axis=0) + 1e-300
         ).sum()

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from valuelab.regime.errors import DataError, Fix
 from valuelab.regime.read.missing_codes import blanked, suspects
 from valuelab.regime.read.parse_column import fold, number, quoted, some
 from valuelab.regime.read.table import Table, columns_of
+from valuelab_sims.arrays import Floats
 
 Codes = list[str | float]
 
@@ -46,12 +49,18 @@ class MissingCodes:
             table.doubts = self.table.doubts
         return table
 
-    def check(self) -> None:
-        """Refuse, and name, whatever may be a code in the columns read so far."""
+    def _suspects(self, heading: str, beside: Floats | None) -> list[float]:
+        column = self.table[heading]
+        if beside is None or column.dtype.kind != "f":
+            return suspects(column)
+        return [code for code in suspects(np.r_[column, beside]) if code in column and code not in beside]
+
+    def check(self, beside: Mapping[str, Floats] | None = None) -> None:
+        """Refuse, and name, whatever may be a code in the columns read so far. `beside` holds real values."""
         found = {
             heading: [int(code) if code == int(code) else code for code in codes]
             for heading in self._read
-            if self.codes(heading) is None and (codes := suspects(self.table[heading]))
+            if self.codes(heading) is None and (codes := self._suspects(heading, (beside or {}).get(heading)))
         }
         if not found:
             return

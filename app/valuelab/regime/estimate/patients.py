@@ -18,6 +18,7 @@ from valuelab.regime.spec.schema import Spec
 from valuelab_sims.arrays import Bools, Floats, Ints
 
 LARGEST = 1e50  # beyond this, sums of squares of products could overflow
+FEW_VALUES = 5  # a numeric column with no more values than this is tabulated like a category
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,19 @@ class Variable:
         places = np.full(len(self.levels) + 1, np.nan)
         places[kept] = np.arange(len(kept))
         return replace(self, values=places[codes], levels=[self.levels[i] for i in kept])
+
+    def of(self, rows: Bools) -> Variable:
+        """The values of some patients alone, and the levels that they have."""
+        part = replace(self, values=self.values[rows])
+        return part.among(~part.blank)
+
+    def discrete(self, most: float = FEW_VALUES) -> Variable | None:
+        """As a category, if it is one or is a number with few values."""
+        if self.levels is not None:
+            return self
+        parts = (self.values[:99], self.values)
+        few = all(len(np.unique(part[~np.isnan(part)])) <= most for part in parts)
+        return categories(self.name, self.values) if few else None
 
     def place(self, level: object) -> int | None:
         """Where a level that the specification names is among this category's levels."""

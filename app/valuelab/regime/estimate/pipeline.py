@@ -3,22 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Generator, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
 
-from valuelab.regime.estimate import cautions, coefficients, describe, propensity, values
+from valuelab.regime.estimate import cautions, coefficients, conclusion, describe, propensity, values
 from valuelab.regime.estimate.coefficients import Draws
+from valuelab.regime.estimate.contrasts import contrasts
 from valuelab.regime.estimate.design import Study, prepare
+from valuelab.regime.estimate.leaks import Timeline
 from valuelab.regime.estimate.patients import Patients
+from valuelab.regime.estimate.recommend import Rules
+from valuelab.regime.estimate.regimes import Regime, stated_regimes
 from valuelab.regime.estimate.result import Propensities, Result, StageResult
+from valuelab.regime.estimate.unused import check_unused
 from valuelab.regime.read.table import columns_of
 from valuelab.regime.spec.schema import complete
 from valuelab.regime.steps import finish
 from valuelab_sims.arrays import Floats
 from valuelab_sims.regimes.bootstrap import near_tie
 from valuelab_sims.regimes.fit import Fit, backward
-from valuelab_sims.regimes.values import deal_folds
 
 T = TypeVar("T")
 Progress = tuple[float, str]
@@ -38,10 +43,12 @@ def analysis(columns: Any, spec: Any) -> Generator[Progress, None, Result]:
     yield 0.0, "Checking the table"
     patients = Patients(columns_of(columns), spec)
     spec.setdefault("resamples", int(np.clip(5_000_000 // patients.count, 200, 1000)))
-    study = yield from _during(prepare(patients, spec), 0.0, 0.05, "Checking the table")
-    stated = values.stated_regimes(study)
+    timeline = Timeline(patients, spec)
+    study = yield from _during(prepare(patients, spec, timeline), 0.0, 0.0, "Checking the table")
+    stated = stated_regimes(study)
     known = [propensity.known_chance(study, k) for k in range(len(study.stages))]
-    linear, seen = spec["regressor"] == "linear", study.weight > 0
+    yield from _during(check_unused(study, timeline), 0.04, 0.04, "Checking the other columns")
+    linear = spec["regressor"] == "linear"
     fold_rng, resample_rng = np.random.default_rng(spec["seed"]).spawn(2)
 
     yield 0.05, "Fitting the stages"
@@ -49,50 +56,53 @@ def analysis(columns: Any, spec: Any) -> Generator[Progress, None, Result]:
     fits = backward(whole)
     yield 0.07, "Fitting the pessimistic regime"
     wary = backward(whole, spec["pessimism"])
-    ties = [near_tie(fit) if linear else fit.regression.stage.deciding for fit in fits]
 
-    folds = min(spec["folds"], int(seen.sum()))
-    order, fold = study.order, np.empty(patients.count, dtype=int)
-    fold[order] = deal_folds(fold_rng, [stage.arm[order] for stage in study.stages], seen[order], folds)
-    chances = []
+    folds, chances = values.deal(fold_rng, study), []
     for k, decision in enumerate(study.decisions):
         share = 0.1 + 0.1 * k / len(fits)
-        steps = propensity.chance(decision, known[k], fold)
+        steps = propensity.chance(decision, known[k], folds[0])
         chances.append((yield from _during(steps, share, share, "Estimating propensities")))
     regimes = [
-        values.Regime("The learnt regime", "learnt", values.choices(fits)),
-        values.Regime("The pessimistic regime", "pessimistic", values.choices(wary)),
+        Regime("The learnt regime", "learnt", values.choices(fits)),
+        Regime("The pessimistic regime", "pessimistic", values.choices(wary)),
         *stated,
     ]
-    scoring = values.evaluate(study, whole, regimes, chances, fold, float(np.any(ties, axis=0)[seen].mean()))
-    worth = yield from _during(scoring, 0.2, 0.45 if linear else 0.95, "Valuing the regimes")
+    scoring = values.evaluate(study, whole, regimes, chances, folds)
+    valued = yield from _during(scoring, 0.2, 0.5 if linear else 0.95, "Valuing the regimes")
+    observed, worth = values.observed_mean(study), [each.summary for each in valued]
+    differences = contrasts(study, valued, observed)
+    del valued  # its scores are large
 
     units = [coefficients.to_units(*pair) for pair in zip(study.decisions, whole, strict=True)]
     draws = [
         Draws(np.empty((0, 0)), 0, 0, "Trees have no coefficients, and so no intervals for them.")
     ] * len(fits)
     if linear:
-        resampling = coefficients.resampled(resample_rng, study, units, ties)
-        draws = yield from _during(resampling, 0.45, 0.95, "Resampling patients")
+        resampling = coefficients.resampled(resample_rng, study, units, [near_tie(fit) for fit in fits])
+        draws = yield from _during(resampling, 0.5, 0.95, "Resampling patients")
     stages = []
     for k, fit in enumerate(fits):
         yield 0.95 + 0.05 * k / len(fits), "Describing the rules"
         stages.append(_stage_result(study, k, fit, wary[k], units[k], draws[k], chances[k].summary))
-    headline = worth[0].doubly_robust
-    assert headline is not None
+    why_not, ruled = conclusion.withheld(study, worth[0]), not any(stage.withheld for stage in stages)
     return Result(
         spec=spec,
         patients=patients.count,
-        value=headline,
+        conclusion=conclusion.conclusion(study, worth, differences),
+        finding=conclusion.finding(study, worth, differences),
+        value=worth[0].doubly_robust,
+        withheld=why_not,
         value_is=cautions.value_is(study, folds),
-        plug_in_value=values.mean(study, fits[0].value[0]),
-        pessimistic_bound=values.mean(study, wary[0].value[0]),
-        observed_mean=values.observed_mean(study),
+        plug_in_value=values.plug_in(study, fits[0].value[0]) if ruled else None,
+        pessimistic_bound=values.plug_in(study, wary[0].value[0]) if ruled else None,
+        observed_mean=observed.estimate,
         regimes=worth,
+        contrasts=differences,
         stages=stages,
         notes=[*patients.table.notes, *patients.notes, *cautions.notes(study, stages, worth)],
         assumptions=cautions.assumptions(study),
         recommendations=_recommendations(study, fits, wary),
+        rules=Rules(study, fits),
     )
 
 
@@ -114,12 +124,13 @@ def _stage_result(
     arms, used, verdicts = decision.arms, decision.used, describe.verdicts(fit)[decision.used]
     table, collinear, gains = [], [], None
     if study.spec["regressor"] == "linear":
-        table = coefficients.table(decision, fit, units, draws, sign, decision is study.decisions[-1])
+        table = coefficients.table(study, decision, fit, units, draws)
         names = coefficients.names(decision)
         collinear = [names[j][0] for j in np.flatnonzero(fit.regression.collinear[0])]
         fitted = fit.coefficients[0] * (np.abs(fit.coefficients[0]) > 1e-13 * np.abs(fit.coefficients).max())
         gains = (sign * units @ fitted)[len(decision.main.names) :].reshape(len(arms) - 1, -1)
-    return StageResult(
+    rule, cutoffs = describe.rule(decision, earlier, fit, gains, sign, draws.values, study.units)
+    result = StageResult(
         treatment=decision.treatment.name,
         arms=arms,
         n=len(verdicts),
@@ -129,7 +140,11 @@ def _stage_result(
         recommended=describe.tally(arms, verdicts),
         tied=int((verdicts < 0).sum()),
         pessimistic=describe.tally(arms, describe.verdicts(wary)[used]),
-        rule=describe.rule(decision, earlier, fit, gains, sign),
+        rule=rule,
+        withheld=False,
+        cutoffs=cutoffs,
+        options=describe.options(decision),
+        needs=describe.needs(decision, fit),
         plots=describe.plots(decision, fit, sign),
         coefficients=table,
         collinear=collinear,
@@ -140,6 +155,16 @@ def _stage_result(
         cells=describe.cells(decision, earlier, fit),
         propensities=propensities,
     )
+    return _without_a_rule(result, decision.withheld) if decision.withheld else result
+
+
+def _without_a_rule(stage: StageResult, why: str) -> StageResult:
+    """Only the counts of who received what."""
+    cells = [replace(cell, recommended={}) for cell in stage.cells]
+    stage = replace(
+        stage, recommended={}, tied=0, pessimistic={}, cutoffs=[], plots=[], needs={}, cells=cells
+    )
+    return replace(stage, rule=f"No rule can be given. {why}", withheld=True, coefficients=[], intervals="")
 
 
 def _recommendations(
@@ -147,11 +172,11 @@ def _recommendations(
 ) -> dict[str, np.ndarray[Any, Any]]:
     columns = {study.patients.id_column or study.patients.table.unit: study.patients.ids}
     for decision, fit, wary_fit in zip(study.decisions, fits, wary, strict=True):
-        treatment = decision.record.treatment
+        treatment, advised = decision.record.treatment, decision.advised & (not decision.withheld)
         received = np.where(treatment.blank, -1, treatment.values).astype(int)
         columns[f"{treatment.name} received"] = np.array([*(treatment.levels or []), ""], dtype=object)[
             received
         ]
-        columns[f"{treatment.name} recommended"] = describe.verdict_texts(decision, fit)
-        columns[f"{treatment.name} pessimistic"] = describe.verdict_texts(decision, wary_fit)
+        columns[f"{treatment.name} recommended"] = describe.verdict_texts(decision.arms, fit, advised)
+        columns[f"{treatment.name} pessimistic"] = describe.verdict_texts(decision.arms, wary_fit, advised)
     return columns

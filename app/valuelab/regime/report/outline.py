@@ -6,15 +6,14 @@ Every string here is plain text, which each layout escapes in its own way.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+import re
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from valuelab.regime.estimate.result import Estimate, Interval, Result, RulePlot, StageResult
+from valuelab.regime.estimate.result import Cutoff, Estimate, Result, RulePlot, StageResult
+from valuelab.regime.numerals import NONE, Format, formatter, formatter_for, span
 
-NONE = "n/a"
-MOST_CELLS = 24
-Format: TypeAlias = Callable[[float | None], str]
+MOST_CELLS, MOST_PAIRS = 24, 6
 
 
 @dataclass(frozen=True)
@@ -26,7 +25,7 @@ class Heading:
 @dataclass(frozen=True)
 class Paragraph:
     text: str
-    kind: str = ""  # "decision" stands out, and "aside" recedes
+    kind: str = ""  # "conclusion" and "decision" stand out, and "aside" recedes
 
 
 @dataclass(frozen=True)
@@ -69,33 +68,10 @@ class Comparison:
 Block: TypeAlias = Heading | Paragraph | Points | Figures | Headline | RulePlots | Comparison
 
 
-def formatter(precision: float) -> Format:
-    """Writes numbers to the place of the second digit of `precision`."""
-    places = 1 - math.floor(math.log10(precision)) if 0 < precision < math.inf else 2
-
-    def written(value: float | None) -> str:
-        if value is None or not math.isfinite(value):
-            return NONE
-        plain = places <= 7 and abs(value) < 1e12
-        text = f"{value:z,.{max(places, 0)}f}" if plain else f"{value:z.3g}"
-        return text.replace("-", "−")
-
-    return written
-
-
-def _formatter_for(value: float, interval: Interval | None) -> Format:
-    width = interval[1] - interval[0] if interval else 0
-    return formatter(width / 2 if width > 1e-9 * abs(value) else abs(value) / 10)
-
-
-def _span(interval: Interval | None, written: Format) -> str:
-    return f"{written(interval[0])} to {written(interval[1])}" if interval else NONE
-
-
 def estimate_text(estimate: Estimate | None, written: Format) -> str:
     if estimate is None:
         return NONE
-    return written(estimate.value) + (f" ({_span(estimate.interval, written)})" if estimate.interval else "")
+    return written(estimate.value) + (f" ({span(estimate.interval, written)})" if estimate.interval else "")
 
 
 def patients(count: int) -> str:
@@ -103,35 +79,113 @@ def patients(count: int) -> str:
 
 
 def outline(result: Result) -> list[Block]:
-    written = _formatter_for(result.value.value, result.value.interval)
+    scale = result.value or result.observed_mean
+    written = formatter_for(scale.value, scale.interval)
     better = "lower" if result.spec["goal"].startswith("min") else "higher"
-    blocks: list[Block] = [_headline(result, written, better)]
+    blocks: list[Block] = [Paragraph(result.conclusion, "conclusion"), _headline(result, written, better)]
+    blocks += _differences(result, written, better)
     if result.notes:
         blocks += [Heading("Notes on these data"), Points(result.notes)]
     for k, stage in enumerate(result.stages, 1):
-        blocks += [Heading(f"Stage {k}: {stage.treatment}"), *_rule(stage, better)]
+        blocks.append(Heading(f"Stage {k}: {stage.treatment}"))
+        blocks += [
+            _advice(stage, result.finding),
+            *_cutoffs(stage),
+            *_counts(stage, better),
+            *_options(stage),
+        ]
         blocks += _coefficients(stage, 1e-13 * abs(result.observed_mean.value)) + _coverage(stage)
     return blocks + _values(result, written)
 
 
 def _headline(result: Result, written: Format, better: str) -> Headline:
-    parts = [stage["reward"] for stage in result.spec["stages"] if "reward" in stage]
-    parts += [result.spec["outcome"]] if "outcome" in result.spec else []
-    interval = result.value.interval
+    spec, value = result.spec, result.value
+    parts = [stage["reward"] for stage in spec["stages"] if "reward" in stage]
+    parts += [spec["outcome"]] if "outcome" in spec else []
+    measure = f"Mean {' + '.join(dict.fromkeys(parts))}"
+    if "success" in spec and len(parts) == 1:
+        measure = f"Share with {parts[0]} = {spec['success']}"
+    observed = (
+        f"The observed mean is {written(result.observed_mean.value)}, and {better} is better. "
+        f"The table holds {patients(result.patients)}."
+    )
     return Headline(
-        f"Mean {' + '.join(dict.fromkeys(parts))} under the learnt regime",
-        written(result.value.value),
-        f"95% interval {_span(interval, written)}" if interval else "no interval",
-        [
-            f"The observed mean is {written(result.observed_mean.value)}, and {better} is better. "
-            f"The table holds {patients(result.patients)}.",
-            result.value_is,
-        ],
+        f"{measure} under the learnt regime",
+        written(value.value) if value else "Withheld",
+        f"95% interval {span(value.interval, written)}" if value else "the data can’t give it",
+        [observed, result.value_is] if value else [observed],
         result.assumptions,
     )
 
 
-def _rule(stage: StageResult, better: str) -> list[Block]:
+def _differences(result: Result, written: Format, better: str) -> list[Block]:
+    shown, pairs = result.contrasts, [each for each in result.contrasts if each.kind == "fixed"]
+    words = f"Each is the first regime's doubly robust value less the second's, and {better} is better."
+    if any(each.kind == "tailoring" for each in shown):
+        words += " The interval against the best fixed regime allows for not knowing which that is."
+    if len(pairs) > 1:
+        words += " Those between fixed regimes hold one at a time, so among many a few exclude 0 by chance."
+    if len(pairs) > MOST_PAIRS:
+        shown = [each for each in shown if each.kind != "fixed" or each.first == pairs[0].first]
+        words += " Only the pairs of the best fixed regime are shown here; the JSON has them all."
+    rows = [
+        [
+            f"{each.first} against {each.second[0].lower()}{each.second[1:]}"
+            + " (the best fixed regime)" * (each.kind == "tailoring"),
+            written(each.value),
+            span(each.interval, written),
+        ]
+        for each in shown
+    ]
+    table = Figures("Differences", ["Comparison", "Difference", "95% interval"], rows)
+    return [Heading("Differences"), table, Paragraph(words, "aside")] if rows else []
+
+
+def _advice(stage: StageResult, finding: str) -> Paragraph:
+    """A rule is put as an instruction only if the data show that it does better than the alternatives."""
+    tailors = any(len(cell.recommended) > 1 for cell in stage.cells) or len(stage.recommended) > len(
+        stage.options
+    )
+    if stage.withheld or not stage.recommended or finding == "tailor" or (finding == "fixed" and not tailors):
+        return Paragraph(stage.rule, "decision")
+    guess = re.sub(r"(^|(?<=\. ))Give ", "It gives ", stage.rule).replace(", give ", ", it gives ")
+    return Paragraph(f"The fitted rule is only a best guess, which the data don’t show to be better. {guess}")
+
+
+def _cutoffs(stage: StageResult) -> list[Block]:
+    def row(cutoff: Cutoff) -> list[str]:
+        low, high = cutoff.interval or (None, None)
+        ends = [end for end in (low, cutoff.value, high) if end is not None]
+        written = formatter_for(cutoff.value, (min(ends), max(ends)))
+        if low is None and high is None:
+            interval = "anywhere" if cutoff.interval else NONE
+        elif low is None or high is None:
+            interval = f"up to {written(high)}" if low is None else f"{written(low)} or more"
+        else:
+            interval = span((low, high), written)
+        where = f", where {cutoff.history}" * (cutoff.history != "everyone")
+        return [f"From {cutoff.below} to {cutoff.above}{where}", written(cutoff.value), interval]
+
+    if not any(cutoff.interval for cutoff in stage.cutoffs):
+        return []
+    head = ["Cut-off", stage.cutoffs[0].column, "95% interval"]
+    words = "Within a cut-off’s interval, the data can’t tell which of its two arms is better."
+    return [Figures("Cut-offs", head, list(map(row, stage.cutoffs))), Paragraph(words, "aside")]
+
+
+def _options(stage: StageResult) -> list[Block]:
+    if len(stage.options) < 2:
+        return []
+    return [
+        Heading("Open arms", minor=True),
+        Points([f"Where {o.history} ({patients(o.patients)}): {', '.join(o.arms)}." for o in stage.options]),
+        Paragraph(
+            "Nobody with these histories received another arm, so the rule considers no other.", "aside"
+        ),
+    ]
+
+
+def _counts(stage: StageResult, better: str) -> list[Block]:
     used = f"The regression used {patients(stage.n)}."
     if stage.no_decision:
         used += (
@@ -141,9 +195,10 @@ def _rule(stage: StageResult, better: str) -> list[Block]:
         used += f" Left out: {'; '.join(f'{count:,} ({why})' for why, count in stage.left_out.items())}."
     if stage.tied:
         used += f" For {patients(stage.tied)} no one arm is best."
+    if stage.withheld:
+        return [Paragraph(used)]
     counts = (stage.received, stage.recommended, stage.pessimistic)
     return [
-        Paragraph(stage.rule, "decision"),
         RulePlots(stage.plots, better),
         Paragraph(used),
         Figures(
@@ -162,9 +217,9 @@ def _coefficients(stage: StageResult, noise: float) -> list[Block]:
     rows = []
     for each in stage.coefficients:
         nothing = max(map(abs, (each.estimate, *(each.interval or ())))) < noise
-        written = formatter(0) if nothing else _formatter_for(each.estimate, each.interval)
+        written = formatter(0) if nothing else formatter_for(each.estimate, each.interval)
         rows.append(
-            [each.name, written(each.estimate), _span(each.interval, written)] + [f"{each.lost:,}"] * lost
+            [each.name, written(each.estimate), span(each.interval, written)] + [f"{each.lost:,}"] * lost
         )
     words = f"Effects are measured against {stage.treatment} = {stage.arms[0]}. {stage.intervals}"
     if lost:
@@ -213,6 +268,8 @@ def _coverage(stage: StageResult) -> list[Block]:
 
 
 def _values(result: Result, written: Format) -> list[Block]:
+    if result.pessimistic_bound is None:
+        return []
     drawn = [("Observed mean", "observed", result.observed_mean)]
     drawn += [(each.name, each.kind, each.doubly_robust) for each in result.regimes if each.doubly_robust]
     rows = [
@@ -225,6 +282,7 @@ def _values(result: Result, written: Format) -> list[Block]:
             f"{each.effective_sample_size:,.0f}",
         ]
         for each in result.regimes
+        if each.followers or each.plug_in is not None
     ]
     head = ["Regime", "Doubly robust", "Inverse probability", "Plug-in", "Followers", "Effective size"]
     return [

@@ -11,7 +11,8 @@ from html import escape
 from itertools import pairwise
 
 from valuelab.regime.estimate.result import RulePlot
-from valuelab.regime.report.outline import Comparison, RulePlots, estimate_text, formatter, patients
+from valuelab.regime.numerals import formatter
+from valuelab.regime.report.outline import Comparison, RulePlots, estimate_text, patients
 
 ARM_TONES = ("estimate", "target", "returns", "remedy", "data")
 MOST_GROUPS = 12

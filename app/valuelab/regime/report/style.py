@@ -38,6 +38,7 @@ RESULTS = """
     font-size: 1.2rem; font-weight: 650; letter-spacing: -0.015em; break-after: avoid; }
   & .minor { margin: 1.7rem 0 0.2rem; font-size: 0.9375rem; font-weight: 650; break-after: avoid; }
   & :is(.aside, figcaption) { max-width: 44rem; color: var(--muted); font-size: 0.8125rem; }
+  & p.conclusion { max-width: 50rem; font-size: 1.125rem; font-weight: 560; line-height: 1.45; }
   & p.decision { padding-left: 0.9rem; border-left: 3px solid var(--estimate); font-size: 1.0625rem;
     white-space: pre-line; }
 
