@@ -6,6 +6,7 @@ a fine grid of x and both responses, so the truth has no simulation error to spe
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -92,9 +93,14 @@ class Scenario:
         return self.value(a1, lambda resp: advice(2, A_1=a1, resp=resp))
 
     def fixed_value(self, name: str) -> float:
-        a1, a2 = (int(arm) for arm in [*name.removeprefix("Always ").split(", then "), "0"][:2])
+        first, second = [*name.removeprefix("Always ").split(", then "), "0"][:2]
+        a1 = np.full(len(GRID), int(first[0]))
+        for arm, cut in re.findall(r"(\d) \(x > ([-.\d]+)", first):  # where an arm stops short, the next
+            a1[float(cut) < GRID] = int(arm)
+        for arm, cut in re.findall(r"(\d) \(x < ([-.\d]+)", first):
+            a1[float(cut) > GRID] = int(arm)
         continues = self.second is _responders_continue
-        return self.value(np.full(len(GRID), a1), lambda resp: np.where(continues * resp, 2, a2))
+        return self.value(a1, lambda resp: np.where(continues * resp, 2, int(second)))
 
     def observed_value(self) -> float:
         rng, x = np.random.default_rng(0), np.tile(GRID, 2000)

@@ -33,7 +33,7 @@ def attrition(seen: Bools, rows: Bools, variables: Variables, own: Collection[st
     if not lost or not kept:
         return Attrition(1.0 * seen, [], lost)
     whole = {name: variable for name, variable in variables.items() if not variable.blank[rows].any()}
-    screen, names = Screen(whole, rows), sorted(list(whole)[::-1], key=lambda name: name not in own)
+    screen, names = Screen(whole, rows), sorted(whole, key=lambda name: name in own)[::-1]
     levels: dict[Addition, float] = {((name,),): LENIENT if name in own else LIKELY for name in names}
     levels |= dict.fromkeys(screen.curves(names) + screen.products(names), 5 * SURE)
     chosen: list[Term] = []

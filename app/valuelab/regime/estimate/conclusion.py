@@ -57,8 +57,8 @@ def conclusion(study: Study, regimes: Sequence[RegimeValue], contrasts: Sequence
         return f"{CANT_SAY} {why}"
     gain = contrasts[0]
     written, best = formatter_for(gain.value, gain.interval), quoted(gain.second)
-    interval = f"{span(gain.interval, written)}, with 95% confidence"
-    versus = f"against the best fixed regime, {best}, the learnt one changes the mean outcome by {written(gain.value)} ({interval})"
+    size = f"{written(gain.value)} ({span(gain.interval, written)}, with 95% confidence)"
+    versus = f"against the best fixed regime, {best}, the learnt one changes the mean outcome by {size}"
     if max(abs(gain.value), gain.se) <= 1e-9 * (gain.interval[1] - gain.interval[0]):
         versus = f"the learnt regime is the fixed one, {best}"
     sentences = [f"The data show {'a' if found == 'tailor' else 'no'} gain from tailoring: {versus}."]

@@ -17,7 +17,9 @@ from valuelab.regime.estimate.terms import Variables
 from valuelab_sims.arrays import Bools, Floats, Ints
 
 MOST_COLUMNS, MOST_PAIRED, MOST_ROUNDS = 20, 6, 6
-EDGE = 15  # a threshold closes an arm if this many patients received it just short of there, and none beyond
+# A threshold closes an arm if its last EDGE patients are at least SHARP times as dense as its others, and at that
+# rate MISSED more would have received it beyond.
+EDGE, SHARP, MISSED = 15, 0.6, 12
 
 
 @dataclass(frozen=True)
@@ -158,7 +160,8 @@ def _thresholds(column: Variable, arm: Ints, arms: int, sets: Ints) -> Iterator[
             beyond = x > (last := x[given].max())
             if (count := int(beyond.sum())) < EDGE:
                 continue
-            near = ~beyond & (x >= np.sort(x[~beyond])[-count:][0])
-            if given[near].sum() * min(count / near.sum(), 1) >= max(EDGE, 0.15 * min(count, near.sum())):
+            near = ~beyond & (x >= np.sort(x[given])[-EDGE])
+            share = given[near].mean()
+            if share >= SHARP * given[~beyond].mean() and share * count >= MISSED:
                 cut = float(last + x[beyond].min()) / 2
                 yield Condition(column.name, sign, cut if sign == ">" else -cut), a
