@@ -110,6 +110,7 @@ def test(npm: str, arguments: list[str]) -> None:
         run(PYTHON, "-m", "ruff", "check", ".")
         run(PYTHON, "-m", "ruff", "format", "--check", ".")
         run(PYTHON, "-m", "mypy")
+        run(PYTHON.with_name("lint-imports"), "--no-cache")
         run(npm, "run", "--silent", "check", cwd=static)
     chosen = SMOKE if smoke else () if full else ("-m", "not full")
     passed_on = (each for each in arguments if each not in ("--smoke", "--full"))
@@ -143,7 +144,7 @@ def main(arguments: list[str]) -> None:
     else:
         if command in ("build", "serve"):
             find_npm()
-        install()
+        install("train" if command == "train" else "")
         # The course is built into this folder's dist/, from wherever this is run.
         whole = command in ("build", "serve") and not any(each.startswith(("--le", "--on")) for each in rest)
         out = ["--out", str(ROOT / "dist")] if whole else []

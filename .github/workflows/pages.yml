@@ -1,4 +1,4 @@
-# Builds the course and publishes it. In the repository's Settings, under Pages, set Source to "GitHub Actions".
+# Builds the course and publishes it. docs/hosting.md says what to switch on first.
 name: Pages
 
 on:
@@ -18,19 +18,24 @@ jobs:
     timeout-minutes: 20
     permissions:
       contents: read
+      pages: read
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
+          python-version: "3.13"
           cache: pip
           cache-dependency-path: constraints.txt
       - uses: actions/setup-node@v5
         with:
           node-version: 22
-      - run: python build.py
+      - id: pages
+        uses: actions/configure-pages@v5
+      - run: python build.py --url "$SITE_URL"
+        env:
+          SITE_URL: ${{ steps.pages.outputs.base_url }}
       - uses: actions/upload-pages-artifact@v4
         with:
           path: dist

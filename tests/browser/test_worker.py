@@ -80,6 +80,14 @@ def test_a_models_exception_is_shown_as_text_and_the_next_input_clears_it(guest)
     expect(probe.card.locator(".vl-failure")).to_be_hidden()
 
 
+def test_modules_that_trimming_missed_are_fetched_only_when_one_is_needed(guest):
+    probe = guest.embed("probe").ready()
+    assert guest.host.count("assets/whole-*") == 0
+    probe.set(fault=4)
+    assert probe.readouts["level"] == pytest.approx((2 + 7 + 233) / 3)
+    assert (guest.host.count("assets/whole-*"), guest.errors) == (2, [])
+
+
 @pytest.mark.parametrize("fault", [2, pytest.param(3, marks=pytest.mark.full)], ids=["killed", "hung"])
 def test_python_is_restarted_with_the_state_kept(guest, fault):
     probe = guest.embed("probe").ready()

@@ -2,11 +2,14 @@
 
 import gzip
 import json
+import mimetypes
 import os
 import re
 import shutil
 import subprocess
 import sys
+import threading
+import time
 import urllib.request
 from pathlib import Path
 
@@ -16,6 +19,7 @@ import zstandard
 from valuelab import cli, registry, toolchain
 from valuelab.errors import BuildError
 from valuelab.site.build import build
+from valuelab.site.serve.server import NEWS, listen
 
 ROOT = Path(__file__).parents[2]
 
@@ -98,14 +102,17 @@ def test_a_missing_node_gets_one_sentence(command, tmp_path):
 
 
 def front_page(command, **options):
-    """Start a server, and fetch the address that it prints."""
+    """Start a server, fetch the address that it prints, and let it finish its build."""
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, text=True, start_new_session=True, **options
     ) as server:
         try:
             address = next(found[0] for line in server.stdout if (found := re.search(r"http://127\S+", line)))
             with urllib.request.urlopen(address) as reply:
-                return reply.read()
+                page = reply.read()
+            while json.load(urllib.request.urlopen(address + NEWS[1:]))["stage"]:
+                time.sleep(0.2)
+            return page
         finally:
             os.killpg(server.pid, 15)
 
@@ -113,6 +120,24 @@ def front_page(command, **options):
 def test_serve_prints_its_address(site):
     command = [sys.executable, "-m", "valuelab", "serve", "--out", site, "--port", "0"]
     assert front_page(command) == (site / "index.html").read_bytes()
+
+
+def test_the_server_ignores_the_systems_table_of_types(tmp_path, monkeypatch):
+    mimetypes.init()
+    monkeypatch.setitem(mimetypes.types_map, ".js", "text/plain")  # as the Windows registry often has it
+    (tmp_path / "a.js").touch()
+    with listen(tmp_path, "127.0.0.1", 0) as server:
+        threading.Thread(target=server.handle_request).start()
+        with urllib.request.urlopen(f"http://127.0.0.1:{server.server_port}/a.js") as reply:
+            assert reply.headers["Content-Type"].endswith("/javascript")
+        with pytest.raises(BuildError, match="Couldn't listen"):
+            listen(tmp_path, "127.0.0.1", server.server_port)
+
+
+def test_output_that_cannot_hold_greek_letters_is_still_written():
+    command = [sys.executable, "-m", "valuelab", "figures", "w2w"]
+    said = subprocess.check_output(command, env={**os.environ, "PYTHONIOENCODING": "cp1252"})
+    assert rb"Discount \u03b3" in said and b"Readouts" in said
 
 
 @pytest.fixture(scope="module")
@@ -133,7 +158,7 @@ def clone(tmp_path_factory):
 @pytest.mark.full
 def test_a_fresh_clone_sets_itself_up_and_serves_without_torch(clone, site, tmp_path):
     # All is fetched and made afresh but these, which take most of a build and have tests of their own.
-    for kind in ("ahead", "zstd", "pptx"):
+    for kind in ("packed-frames", "zstd19", "pptx"):
         for made in toolchain.node_modules().parents[1].glob(f"valuelab-{kind}-*"):
             shutil.copytree(made, tmp_path / made.name)
     environment = {**os.environ, "VALUELAB_CACHE": str(tmp_path), "VALUELAB_VENV": ".venv"}

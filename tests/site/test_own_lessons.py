@@ -7,12 +7,13 @@ from pathlib import Path
 
 import pytest
 
-from valuelab import cli, registry
+from valuelab import cli, registry, toolchain
 from valuelab.assets import Files
 from valuelab.errors import BuildError
 from valuelab.lessons import markup, own_lessons
 from valuelab.lessons.lesson import read_lessons
 from valuelab.resources import TRACES
+from valuelab.runtime.precomputed_frames import precomputed
 from valuelab.site.attachments import attach
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "discounting"
@@ -41,7 +42,7 @@ def test_own_figures_come_and_go_and_a_site_holds_those_that_it_names(folder):
             "model.py",
             "np.arange(51)",
             "np.arange(51) + 0 * (1 / self.delay)",
-            r"model.py:20: ZeroDivisionError",
+            r'model.py:20: ZeroDivisionError.* \(figure discount at {"gamma": 0.9, "delay": 0}\)',
         ),
         ("model.py", "Discount(Model)", "Discount", r"model.py: TypeError: .* exactly one Model"),
         ("model.py", "title =", "name_ =", r"model.py: TypeError: The model needs a title"),
@@ -61,6 +62,19 @@ def test_a_mistake_in_a_figure_is_reported_at_its_line(folder, part, old, new, m
     path.write_text(path.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
     with pytest.raises(BuildError, match=f"^figures/discount/{message}"), own_lessons.own_figures(folder):
         own_lessons.try_figures(folder, TRACES)
+
+
+def test_a_frame_that_hangs_is_reported_with_its_state_on_the_host_and_in_pyodide(folder, monkeypatch):
+    path = folder / "figures" / "discount" / "model.py"
+    hanging = "while self.delay == 50: pass\n        if self.delay == 7: 1 / 0\n        steps ="
+    path.write_text(path.read_text(encoding="utf-8").replace("steps =", hanging), encoding="utf-8")
+    monkeypatch.setattr(toolchain, "PATIENCE", 2)
+    with own_lessons.own_figures(folder):
+        with pytest.raises(BuildError, match=r'model.py:20: TimeoutError: .* 2 seconds.*"delay": 50'):
+            own_lessons.try_figures(folder, TRACES)
+        for delay, message in ((50, "It was still running"), (7, "(?s:.*)ZeroDivisionError")):
+            with pytest.raises(BuildError, match=f'figure discount at {{"delay": {delay}}}:\n{message}'):
+                precomputed("discount", [{"delay": delay}], TRACES)
 
 
 @pytest.mark.parametrize(

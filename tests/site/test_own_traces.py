@@ -1,15 +1,20 @@
 """`valuelab build --traces DIR`."""
 
 import json
+import shutil
 from dataclasses import replace
 
 import pytest
 from support import frames
 
-from valuelab import cli, registry
+import valuelab
+from valuelab import cli, figures, registry
 from valuelab.errors import BuildError
+from valuelab.lessons import own_lessons
 from valuelab.lessons.own_traces import over_ours
 from valuelab.resources import TRACES, read_traces
+from valuelab.site import pages
+from valuelab.site.build import own_work
 from valuelab_sims import traces
 
 
@@ -68,6 +73,62 @@ def test_traces_that_cannot_be_shown_are_refused_with_the_reason(tmp_path, prepa
     prepare(tmp_path)
     with pytest.raises(BuildError, match=message):
         over_ours(tmp_path)
+
+
+MODEL = """
+from valuelab.figures.dqn_runs.model import DqnRuns
+
+
+class MyRuns(DqnRuns):
+    title = "My own study"
+    traces = ("mine.npz",)
+"""
+LESSON = """# Mine
+
+[Slim](figure:%s?variant=Slim) has [[ figure("%s", variant="Slim").seeds ]] seed, beside [[ figure("dqn-runs").seeds ]].
+
+<!-- figure: %s -->
+"""
+
+
+@pytest.fixture
+def course(tmp_path, monkeypatch):
+    monkeypatch.setattr(figures, "__path__", [*figures.__path__])
+    (folder := tmp_path / "figures" / "my_runs").mkdir(parents=True)
+    (folder / "model.py").write_text(MODEL)
+    (folder / "view.py").write_text("from valuelab.figures.dqn_runs.view import build")
+    own_study(tmp_path)
+    yield tmp_path
+    own_lessons.mount(TRACES)
+
+
+@pytest.mark.parametrize(("shown_by", "beside"), [("my-runs", 10), ("dqn-runs", 1)])
+def test_a_courses_text_and_figures_agree_and_its_own_figure_displaces_none_of_ours(course, shown_by, beside):
+    if shown_by == "dqn-runs":
+        shutil.rmtree(course / "figures")
+    (course / "index.md").write_text(LESSON % ((shown_by,) * 3))
+    with own_work(course, course) as folder:
+        page = pages.draft(course, folder, None, None)["index.html"].decode()
+    assert f"has 1 seed, beside {beside}." in page
+    assert "Recorded, 1 seed" in page
+
+
+def test_export_and_python_show_own_traces(course):
+    out, folders = course / "alt.txt", ["--lessons", str(course), "--traces", str(course)]
+    assert cli.main(["export", "my-runs", *folders, "--set", "variant=Slim", "--out", str(out)]) == 0
+    assert "Recorded, 1 seed" in out.read_text(encoding="utf-8") and "Slim" in out.read_text(encoding="utf-8")
+    assert cli.main(["export", "dqn-runs", *folders[2:], "--set", "variant=Slim", "--out", str(out)]) == 0
+    assert valuelab.figure("dqn-runs", traces=course).readouts["seeds"] == 1
+
+    mine = valuelab.figure("my-runs", lessons=str(course), traces=str(course), variant="Slim")
+    assert mine.readouts["seeds"] == 1 and mine.__panel__().objects
+    assert valuelab.figure("dqn-runs", lessons=course, traces=course).readouts["seeds"] == 10
+    assert not list(course.rglob("__pycache__"))
+
+
+def test_an_own_figure_without_its_trace_says_what_to_give(course, capsys):
+    assert cli.main(["export", "my-runs", "--lessons", str(course), "--out", str(course / "a.txt")]) == 1
+    assert "It shows mine.npz. Name its folder with --traces." in capsys.readouterr().err
 
 
 @pytest.mark.full

@@ -6,9 +6,9 @@ import hashlib
 import json
 from pathlib import PurePath
 
-from valuelab import toolchain
+from valuelab import registry, toolchain
 from valuelab.cache import digest
-from valuelab.resources import STATIC
+from valuelab.resources import PACKAGE, STATIC
 from valuelab.site.offline_recipes import Recipes, gzipped
 from valuelab.site.site import Site
 
@@ -18,7 +18,11 @@ CONTENTS = "contents.json"
 def _add_recipes(site: Site) -> dict[str, str]:
     """Add each single file's recipe, and return their paths by the page that each file opens at."""
     recipes = Recipes(site.files, toolchain.bundle(STATIC / "src" / "single" / "loader.ts"))
-    made = {page: recipes.figure(page) for page in (f"embed/{each}.html" for each in site.cards)}
+    made = {}
+    for each in site.cards:
+        # The tests show that our own figures never need the whole library, which would add half as much again.
+        spare = site.runtime.library.values() if registry.folder_of(each).is_relative_to(PACKAGE) else ()
+        made[f"embed/{each}.html"] = recipes.figure(f"embed/{each}.html", spare)
     if "index.html" in site.files.contents:
         made["index.html"] = recipes.course()
     payloads = {

@@ -13,7 +13,7 @@ from base64 import b64encode
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from valuelab.assets import Files
+from valuelab.assets import Asset, Files
 from valuelab.site import templates
 
 QUERY = "?"  # in place of a path: the query that the file opens with
@@ -78,7 +78,7 @@ class Recipes:
         cargo = held | {path: f"\0{source}\0" for path, source in taken.items()}
         return templates.render("single.html", cargo=cargo, home=home, loader=self._loader).split("\0")
 
-    def figure(self, page: str) -> list[str]:
+    def figure(self, page: str, without: Iterable[Asset]) -> list[str]:
         """An embed's file. The page is told of every feature of the site, but carries only those that it uses."""
         before, given, after = _TOLD.split(self._text(page))
         told: dict[str, Any] = json.loads(given)
@@ -86,7 +86,8 @@ class Recipes:
         on_demand = {
             name: json.dumps([features[name], settings.get(name)]) for name in features.keys() - HOST_ONLY
         }
-        return self._recipe(page, [page], self._needed([before, json.dumps(told), after], on_demand))
+        needed = set(self._needed([before, json.dumps(told), after], on_demand))
+        return self._recipe(page, [page], sorted(needed - {f"assets/{each['path']}" for each in without}))
 
     def course(self) -> list[str]:
         """The course's file."""

@@ -17,7 +17,7 @@ class Probe(Model):
     slices = param.Integer(0, bounds=(0, 10_000), label="Slices")
     fault = param.Integer(
         0, bounds=(0, 9), label="Fault"
-    )  # 1 raises; 2 kills Python, and 3 hangs it, for a moment
+    )  # 1 raises; 2 kills Python, and 3 hangs it, for a moment; 4 imports what no build saw
     until = param.Number(0, bounds=(0, 1e10), step=1, label="Faulty until this time")
     presets = {"high": Preset("High", {"level": 150})}
 
@@ -33,6 +33,13 @@ class Probe(Model):
             os.abort()
         while self.fault == 3 and time.time() < self.until:
             self.until = 1e10
+        if self.fault == 4:
+            from statistics import fmean
+
+            from numpy.polynomial import Polynomial
+
+            found = fmean([np.median([1, 2, 9]), Polynomial([1, 2])(3), "é".encode("cp1252")[0]])
+            return Frame("Imported.", readouts={"level": number(found, 2)})
         time.sleep(0.03)
         return Frame(
             f"Level {self.level}.",

@@ -1,4 +1,4 @@
-"""Remakes the pictures' typeface from the site's: `python -m valuelab.export.cut_typeface`.
+"""Remakes the pictures' typeface from the site's: `python -m valuelab.site.cut_typeface`.
 
 The result is kept in draw/typeface, so that exporting a picture needs neither Node nor a network.
 """
