@@ -56,7 +56,7 @@ def unzipped(archive: Path | bytes) -> dict[str, bytes]:
 
 class Files:
     def __init__(self, *, draft: bool = False) -> None:
-        self.level = 1 if draft else 19  # of Zstandard. A draft goes only to this computer's browser
+        self.draft = draft  # it goes only to this computer's browser, so its size doesn't matter
         self.contents: dict[str, bytes] = {}
 
     def add(self, path: str, text: str) -> None:
@@ -75,8 +75,9 @@ class Files:
 
     def packed(self, name: str, contents: bytes) -> Packed:
         """Add a file for Python, under that same extension."""
-        compressor = zstandard.ZstdCompressor(self.level, write_checksum=True)
-        compressed = _compressed(f"zstd{self.level}", compressor.compress, contents)
+        level = 1 if self.draft else 19
+        compressor = zstandard.ZstdCompressor(level, write_checksum=True)
+        compressed = _compressed(f"zstd{level}", compressor.compress, contents)
         return {**self.payload(name, compressed), "size": len(contents)}
 
     def archive(self, name: str, members: Mapping[str, bytes]) -> Packed:

@@ -85,7 +85,7 @@ def wheels(part: str = "runtime") -> list[Path]:
 
 @cache
 def _our_sources() -> str:
-    return digest_of(STATIC / "src", STATIC / "css")
+    return digest_of(STATIC / "features", STATIC / "runtime")
 
 
 def _esbuild(source: str, call: str = "build", **options: Any) -> str:

@@ -1,8 +1,8 @@
 /** Runs states through a runtime under Node. Writes each one's final frame, or null if it was cut short. */
 
 import { readFileSync } from "node:fs";
-import type { State } from "../../static/src/protocol";
-import { type Runtime, serve, start } from "../../static/src/tools/node";
+import type { State } from "../../static/runtime/protocol";
+import { type Runtime, serve, start } from "../../static/runtime/tools/node";
 
 const given: Runtime & { traces: string[]; jobs: [figure: string, state: State, slices: number][] } =
   JSON.parse(readFileSync(0, "utf8"));

@@ -12,7 +12,7 @@ from valuelab.lessons.lesson import read_lessons
 from valuelab.resources import TRACES
 from valuelab.runtime.figures import add_runtime
 from valuelab.site import course
-from valuelab.site.compiled_figures import add_cards
+from valuelab.site.figures.compiled import add_figures
 from valuelab.site.site import Site
 
 LESSON = "# Alone\n\nIts blurb.\n\n<!-- figure: w2w -->\n\n## A section\n\nA paragraph, and\n"
@@ -24,15 +24,15 @@ def lessons_in(folder, text=""):
 
 
 @pytest.fixture(scope="module")
-def small(site, tmp_path_factory):  # the whole site leaves the runtime and the cards in the cache
+def small(site, tmp_path_factory):  # the whole site leaves the runtime and the figures in the cache
     folder, files, ids = tmp_path_factory.mktemp("lessons"), Files(), list(registry.folders())
     runtime = add_runtime(files, ids)
-    cards = {"w2w": add_cards(files, ids, runtime, TRACES)["w2w"]}
+    figures = {"w2w": add_figures(files, ids, runtime, TRACES)["w2w"]}
     made = Site(
-        files, runtime, cards, lessons_in(folder), folder, TRACES, None, {}, files.asset("page.js", b"")
+        files, runtime, figures, lessons_in(folder), folder, TRACES, None, {}, files.asset("page.js", b"")
     )
     words = {"title": "", "description": "", "content": ""}
-    made.add_page("embed/w2w.html", "base.html", figures=["w2w"], alone=True, **words)
+    made.add_page("embed/w2w.html", "page/base.html", figures=["w2w"], alone=True, **words)
     files.add("notices.txt", "")
     course.add(made)
     made.render()

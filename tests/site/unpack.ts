@@ -2,10 +2,10 @@
 
 import { readFileSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
-import { Ahead } from "../../static/src/page/ahead";
+import { PrecomputedFrames } from "../../static/features/page/precomputedFrames";
 
 const given: { pack: string; most: number } = JSON.parse(readFileSync(0, "utf8"));
-const ahead = new Ahead(new Uint8Array(gunzipSync(readFileSync(given.pack))).buffer);
+const ahead = new PrecomputedFrames(new Uint8Array(gunzipSync(readFileSync(given.pack))).buffer);
 const { records, dropped } = ahead.head;
 const stride = Math.ceil(records.length / given.most);
 const chosen = records.filter((_, index) => (records.length - 1 - index) % stride === 0);

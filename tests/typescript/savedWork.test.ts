@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import * as v from "valibot";
-import { type Entry, isBlank, type Kind, READERS, type Value } from "../../static/src/study/format";
-import { merge } from "../../static/src/study/merge";
-import { passes, solutionUse, withCheck, withSolutionOpened } from "../../static/src/study/results";
+import { type Entry, isBlank, type Kind, READERS, type Value } from "../../static/features/study/format";
+import { merge } from "../../static/features/study/merge";
+import { passes, solutionUse, withCheck, withSolutionOpened } from "../../static/features/study/results";
 import version1 from "../browser/study/work-version-1.json";
 
 let seed = 1;

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { finder, pieces } from "../../static/src/search/find";
+import { finder, pieces } from "../../static/features/search/find";
 
 const TEXTS = {
   bellman: "The Bellman equation ties each value to the next.",

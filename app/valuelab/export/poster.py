@@ -6,7 +6,6 @@ import io
 import re
 from base64 import b64decode, b64encode
 
-from valuelab.cache import cached_bytes, digest
 from valuelab.export.draw.slide import Look, Shot, Slides
 from valuelab.kit.scene.panes import Scene
 
@@ -35,7 +34,7 @@ def _lightened(drawing: str) -> bytes:
     return re.sub(r"(?<=font/woff2;base64,)[^)]+", cut, drawing).encode()
 
 
-def poster_of(scene: Scene, shot: Shot) -> bytes:
-    """An SVG file."""
+def poster_of(scene: Scene, shot: Shot, *, light: bool = True) -> bytes:
+    """An SVG file. Making it `light` takes far longer than drawing it."""
     drawing = Slides(scene, [shot], BARE).svg()
-    return cached_bytes("poster", digest(drawing), lambda: _lightened(drawing))
+    return _lightened(drawing) if light else drawing.encode()

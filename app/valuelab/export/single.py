@@ -37,7 +37,7 @@ def _site(given: Path | None) -> Iterator[Path]:
 
 
 def _follow(site: Path, page: str, query: str, unknown: str) -> bytes:
-    """Follow the site's recipe for the file that opens at this page, as static/src/single/feature.ts does."""
+    """Follow the site's recipe for the file that opens at this page, as static/features/single/feature.ts does."""
 
     def read(path: str) -> bytes:
         try:

@@ -22,7 +22,7 @@ from valuelab.resources import STATIC
 if TYPE_CHECKING:
     from valuelab.kit.live import LiveFigure
 
-STYLESHEET = (STATIC / "css" / "content.css").read_text(encoding="utf-8") + theme.CSS_CLASSES
+STYLESHEET = (STATIC / "features" / "page" / "content.css").read_text(encoding="utf-8") + theme.CSS_CLASSES
 
 
 class Screen:

@@ -11,7 +11,7 @@ from valuelab.cache import cached_bytes, digest
 from valuelab.errors import BuildError
 from valuelab.resources import STATIC
 
-TOOL = STATIC / "src" / "tools" / "typeset.ts"
+TOOL = STATIC / "runtime" / "tools" / "typeset.ts"
 Formula = tuple[str, bool]  # its TeX, and whether it stands on a line of its own
 
 

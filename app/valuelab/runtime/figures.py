@@ -15,7 +15,7 @@ from valuelab.resources import PACKAGE, STATIC, TRACES
 from valuelab.runtime import host_frames, manifests, split_archives
 from valuelab.runtime.packer import pack
 
-WORKER = STATIC / "src" / "worker"
+WORKER = STATIC / "runtime" / "worker"
 LATE = ("linalg", "extras")  # the parts of numpy that come only with a figure that needs them
 
 

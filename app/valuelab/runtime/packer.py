@@ -17,7 +17,7 @@ from valuelab.assets import zipped
 from valuelab.cache import cached, digest
 from valuelab.resources import STATIC
 
-TOOL = STATIC / "src" / "tools" / "pack.ts"
+TOOL = STATIC / "runtime" / "tools" / "pack.ts"
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def pack(manifest: Manifest) -> Path:
             }
             toolchain.run_watched("run our Python in Pyodide", TOOL, request)
 
-    tools = (TOOL, TOOL.with_name("node.ts"), STATIC / "src" / "python.ts")
+    tools = (TOOL, TOOL.with_name("node.ts"), STATIC / "runtime" / "python.ts")
     inputs = (path.read_bytes() for path in (*tools, *(manifest.traces or ())))
     key = digest(
         manifest.libraries.name, json.dumps(manifest.given), sources.digest_of_sources(modules), *inputs

@@ -1,7 +1,7 @@
 """Stand-ins for Pyodide's event loop and installer, and for whatever else would bring in modules that we never use."""
 
 # Pyodide imports these as it starts, and with them a third of the standard library that a page would fetch. Nothing of
-# ours awaits anything, and static/src/python.ts installs the archives. The imports from JavaScript stay, because a
+# ours awaits anything, and static/runtime/python.ts installs the archives. The imports from JavaScript stay, because a
 # memory snapshot expects exactly the references that they make.
 STDLIB = {
     "asyncio/__init__.py": b"",

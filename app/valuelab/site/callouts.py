@@ -26,4 +26,4 @@ LABELS = {
 
 def render_callout(block: Block) -> str:
     parts = {"label": LABELS[block.kind], "title": markup.render(block.title), "body": block.render()}
-    return templates.render("callout.html", block=block, words=markup.plain(block.title), **parts)
+    return templates.render("course/callout.html", block=block, words=markup.plain(block.title), **parts)

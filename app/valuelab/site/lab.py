@@ -35,20 +35,20 @@ def add(site: Site) -> None:
     most_bytes = int((used / "most-bytes.txt").read_bytes())
     define = {"RUNTIME": runtime.payloads, "LIBRARY": _add_archives(files, runtime, used)}
     worker = toolchain.bundle(
-        STATIC / "src" / "lab" / "worker.ts", define={k: json.dumps(v) for k, v in define.items()}
+        STATIC / "features" / "lab" / "worker.ts", define={k: json.dumps(v) for k, v in define.items()}
     )
     content = templates.render(
-        "lab.html",
+        "lab/lab.html",
         samples={name: title for name, (title, _, _) in samples.SAMPLES.items()},
         megabytes=most_bytes // 10**6,
         chapter=next((each for each in chapters if each.path == "regimes.html"), None),
     )
     site.add_page(
         "lab.html",
-        "page.html",
-        script=files.asset("lab.js", toolchain.bundle(STATIC / "src" / "lab" / "main.ts").encode()),
+        "course/page.html",
+        script=files.asset("lab.js", toolchain.bundle(STATIC / "features" / "lab" / "main.ts").encode()),
         settings={"lab": {"mostBytes": most_bytes, "worker": files.asset("lab-worker.js", worker.encode())}},
-        more_css=toolchain.minify_css((STATIC / "css" / "lab.css").read_text(encoding="utf-8")),
+        more_css=toolchain.minify_css((STATIC / "features" / "lab" / "lab.css").read_text(encoding="utf-8")),
         title="The lab",
         description="Estimate a treatment regime from your own table. The file never leaves your browser.",
         content=content,

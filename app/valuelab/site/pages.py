@@ -19,39 +19,39 @@ from valuelab.runtime.packer import pack
 from valuelab.runtime.precomputed_frames import moves, precomputed
 from valuelab.site import cells, course, decks, lab, offline, share, study
 from valuelab.site.attachments import attach
-from valuelab.site.compiled_figures import Card, add_bokeh, add_cards
+from valuelab.site.figures.compiled import CompiledFigure, add_bokeh, add_figures
 from valuelab.site.notices import notices
 from valuelab.site.scripts import add_features, add_script
 from valuelab.site.site import Site, quoted_traces
 
 
 def _add_embeds(site: Site) -> None:
-    for card in site.cards.values():
+    for figure in site.figures.values():
         site.add_page(
-            f"embed/{card.id}.html",
-            "base.html",
-            figures=[card.id],
+            f"embed/{figure.id}.html",
+            "page/base.html",
+            figures=[figure.id],
             alone=True,
-            title=card.title,
-            description=card.summary,
-            content=card.html(alone=True),
+            title=figure.title,
+            description=figure.summary,
+            content=figure.html(alone=True),
         )
-    site.files.add("figures.json", json.dumps([card.entry for card in site.cards.values()], indent=1))
+    site.files.add("figures.json", json.dumps([figure.entry for figure in site.figures.values()], indent=1))
 
 
 @contextmanager
 def _precomputing(site: Site) -> Iterator[None]:
     """Compute first moves while the rest of the site is made. Afterwards, each figure's spec names its own."""
 
-    def compute(card: Card) -> bytes:
-        return precomputed(card.id, moves(card.spec, card.showing), site.traces)
+    def compute(figure: CompiledFigure) -> bytes:
+        return precomputed(figure.id, moves(figure.spec, figure.showing), site.traces)
 
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 8))
     try:
-        packs = pool.map(compute, site.cards.values())
+        packs = pool.map(compute, site.figures.values())
         yield
-        for card, frames in zip(site.cards.values(), packs, strict=True):
-            card.spec["ahead"] = site.files.payload(f"ahead-{card.id}", frames)
+        for figure, frames in zip(site.figures.values(), packs, strict=True):
+            figure.spec["ahead"] = site.files.payload(f"ahead-{figure.id}", frames)
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -64,9 +64,9 @@ def _begin(lessons_folder: Path, traces: Path, only: list[str] | None, url: str 
         lessons = [] if only else read_lessons(lessons_folder, quoted_traces(lessons_folder, traces))
         shared: dict[str, Any] = {"bokeh": add_bokeh(files), "features": add_features(files)}
     runtime = add_runtime(files, ids, traces, draft=draft)
-    cards = add_cards(files, ids, runtime, traces)
+    figures = add_figures(files, ids, runtime, traces)
     shared["worker"] = runtime.worker
-    site = Site(files, runtime, cards, lessons, lessons_folder, traces, url, shared, add_script(files))
+    site = Site(files, runtime, figures, lessons, lessons_folder, traces, url, shared, add_script(files))
     for lesson in lessons:
         attach(files, lesson, lessons_folder)
     _add_embeds(site)

@@ -12,7 +12,7 @@ from valuelab.lessons.lesson import Lesson
 from valuelab.resources import LESSONS, TRACES
 from valuelab.runtime.figures import Runtime
 from valuelab.site import templates
-from valuelab.site.compiled_figures import Card
+from valuelab.site.figures.compiled import CompiledFigure
 from valuelab.site.styles import add_style
 
 
@@ -34,12 +34,12 @@ class Page:
 class Site:
     files: Files
     runtime: Runtime
-    cards: dict[str, Card]
+    figures: dict[str, CompiledFigure]
     lessons: list[Lesson]  # none when only some figures are built
     lessons_folder: Path
     traces: Path
     url: str | None  # where the site will be hosted, ending in a slash, if that is known
-    shared: dict[str, Any]  # what every page's script is told: see static/src/page/site.ts
+    shared: dict[str, Any]  # what every page's script is told: see static/features/page/site.ts
     script: str  # that script's name in assets/
     settings: dict[str, Any] = field(default_factory=dict)  # the parts' own additions to that, by part
     pages: dict[str, Page] = field(default_factory=dict)
@@ -89,7 +89,7 @@ class Site:
                 **self.shared,
                 "assets": f"{root}assets/",
                 "alone": page.alone,
-                "figures": [self.cards[each].spec for each in page.figures],
+                "figures": [self.figures[each].spec for each in page.figures],
                 "settings": {k: v for k, v in self.settings.items() if k == "share" or not page.alone}
                 | page.settings,
             }

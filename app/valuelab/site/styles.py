@@ -57,7 +57,11 @@ def add_style(files: Files, root: str, *, alone: bool) -> Style:
         f":root{{{light}}} @media screen{{:root[data-theme=dark]{{{dark}}}}}",  # paper is always light
         f"@media screen and (prefers-color-scheme: dark){{:root:not([data-theme]){{{dark}}}}}",
         theme.CSS_CLASSES,
-        *(sheet.read_text(encoding="utf-8") for name in ours for sheet in STATIC.glob(f"css/{name}.css")),
+        *(
+            sheet.read_text(encoding="utf-8")
+            for name in ours
+            for sheet in STATIC.glob(f"features/*/{name}.css")
+        ),
     ]
     css = toolchain.minify_css("\n".join(parts))
     return Style(css, re.findall(r"assets/([\w-]+-latin-wght-normal[\w.]+)", css))

@@ -1,4 +1,4 @@
-"""The Jinja templates in static/templates."""
+"""The Jinja templates in static/features, named by their feature and file."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import jinja2
 from valuelab.resources import STATIC
 
 _environment = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(STATIC / "templates"),
+    loader=jinja2.FileSystemLoader(STATIC / "features"),
     autoescape=jinja2.select_autoescape(["html"]),
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,

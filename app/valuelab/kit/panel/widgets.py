@@ -9,7 +9,7 @@ import panel as pn
 from valuelab.kit.scene.widget import Widget
 from valuelab.resources import STATIC
 
-STYLESHEET = (STATIC / "css" / "widgets.css").read_text(encoding="utf-8")
+STYLESHEET = (STATIC / "features" / "page" / "widgets.css").read_text(encoding="utf-8")
 
 
 def build(shown: Widget) -> Any:

@@ -83,7 +83,7 @@ class Axis:
         return float(start), float(end)
 
     def compressed(self, values: Any) -> Floats:
-        """Values after the axis's compression, if it has one. static/src/page/axes.ts does the same."""
+        """Values after the axis's compression, if it has one. static/features/page/axes.ts does the same."""
         real = np.asarray(values, dtype=float)
         return np.arcsinh((real - self.compress[0]) / self.compress[1]) if self.compress else real
 

@@ -1,4 +1,4 @@
-"""Keeping a plot's labels whole and apart. static/src/page does the same on a canvas."""
+"""Keeping a plot's labels whole and apart. static/features/page does the same on a canvas."""
 
 from __future__ import annotations
 

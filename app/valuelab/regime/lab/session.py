@@ -1,6 +1,6 @@
 """What the lab's worker calls: from the page's requests to progress and answers, as JSON text.
 
-static/src/lab/protocol.ts gives the messages' shapes.
+static/features/lab/protocol.ts gives the messages' shapes.
 """
 
 from __future__ import annotations

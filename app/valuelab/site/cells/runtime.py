@@ -17,11 +17,11 @@ def _sources() -> dict[str, bytes]:
 
 
 def add_runtime(files: Files, figures: Runtime) -> dict[str, Any]:
-    """Add the worker and its archives, and return the settings that static/src/cells/python.ts reads."""
+    """Add the worker and its archives, and return the settings that static/features/cells/python.ts reads."""
     # A reader of the chapters has these already, and they hold the largest of numpy's compiled modules.
     lenders = [asset for name, asset in figures.payloads.items() if name not in ("engine", "wasm", "stdlib")]
     archives = [*lenders, figures.library["packages"], files.archive("cells-sims", _sources())]
-    worker = toolchain.bundle(STATIC / "src" / "cells" / "worker.ts")
+    worker = toolchain.bundle(STATIC / "features" / "cells" / "worker.ts")
     return {
         "worker": files.asset("cells-worker.js", worker.encode()),
         "runtime": [

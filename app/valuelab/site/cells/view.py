@@ -10,7 +10,7 @@ from pygments.token import Token, is_token_subtype
 
 from valuelab.site import templates
 
-# The editor gives the same classes to the same things: see static/src/editor/colours.ts.
+# The editor gives the same classes to the same things: see static/features/editor/colours.ts.
 CLASSES = {
     Token.Keyword: "keyword",
     Token.Operator.Word: "keyword",
@@ -36,5 +36,5 @@ def highlight(source: str) -> str:
 def cell(cell_id: str, title: str, source: str, exercise: Mapping[str, str] | None = None) -> str:
     """An editable cell. `title` heads it among the answers that a student hands in."""
     return templates.render(
-        "cell.html", id=cell_id, title=title, source=source, exercise=exercise, highlight=highlight
+        "cells/cell.html", id=cell_id, title=title, source=source, exercise=exercise, highlight=highlight
     )

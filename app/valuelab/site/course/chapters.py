@@ -23,14 +23,14 @@ FEWEST_SECTIONS = 3  # for a table of contents
 
 
 def _figure(site: Site, figure_id: str) -> str:
-    card = site.cards[figure_id]
-    still = poster(site, figure_id, f"A still picture of the figure: {card.title}")
-    return card.html(alone=False, poster=still)
+    figure = site.figures[figure_id]
+    still = poster(site, figure_id, f"A still picture of the figure: {figure.title}")
+    return figure.html(alone=False, poster=still)
 
 
 def _chapter_list(site: Site) -> str:
     chapters = [(each, reading_time(each).text) for each in site.chapters]
-    return templates.render("chapters.html", chapters=chapters, pages=site.pages)
+    return templates.render("course/chapters.html", chapters=chapters, pages=site.pages)
 
 
 def _filled(site: Site, tokens: Sequence[Token]) -> Iterator[Token]:
@@ -80,7 +80,7 @@ def _add_lesson(site: Site, lesson: Lesson) -> None:
     at = site.chapters.index(lesson) if lesson.number else -1
     site.add_page(
         lesson.path,
-        "lesson.html",
+        "course/lesson.html",
         figures=lesson.figures,
         alone=False,
         settings={"lesson": {"path": lesson.path}},
@@ -101,7 +101,7 @@ def add_lessons(site: Site) -> None:
     if "index.html" not in site.pages:
         site.add_page(
             "index.html",
-            "plain-index.html",
+            "course/plain-index.html",
             title="Value Lab",
             description="The lessons of this course.",
             listed=_chapter_list(site),

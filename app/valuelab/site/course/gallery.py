@@ -28,18 +28,18 @@ def home_of(site: Site, figure_id: str) -> Lesson | None:
 
 
 def add_gallery(site: Site) -> None:
-    if not site.cards:
+    if not site.figures:
         return
     groups = []
     for lesson in (*sorted(site.lessons, key=lambda each: each.number is None), None):
-        held = lesson.figures if lesson else site.cards
-        if cards := [site.cards[each] for each in held if home_of(site, each) is lesson]:
-            groups.append((lesson, cards))
+        held = lesson.figures if lesson else site.figures
+        if figures := [site.figures[each] for each in held if home_of(site, each) is lesson]:
+            groups.append((lesson, figures))
     site.add_page(
         GALLERY,
-        "gallery.html",
+        "course/gallery.html",
         title="Gallery",
         description="Every figure in the course. Each runs in its chapter, or alone for a lecture.",
         groups=groups,
-        posters={each: poster(site, each, "") for each in site.cards},
+        posters={each: poster(site, each, "") for each in site.figures},
     )

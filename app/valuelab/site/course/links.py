@@ -67,7 +67,7 @@ class _Checker:
         for key, text in parse_qsl(query, keep_blank_values=True):
             figure_id, _, control = key.rpartition(".")
             if page.alone and key == "controls":
-                known = self.site.cards[page.figures[0]].entry["controls"]
+                known = self.site.figures[page.figures[0]].entry["controls"]
                 if unknown := set(text.split(",")) - {"none", *(each["name"] for each in known)}:
                     raise ValueError(f"There is no control {min(unknown)!r}.")
             elif page.alone and key not in _PAGE_KEYS:

@@ -21,7 +21,7 @@ PASSAGES = ("paragraph_open", "list_item_open", "tr_open")
 
 
 class Passage(TypedDict):
-    """See static/src/search/find.ts."""
+    """See static/features/search/find.ts."""
 
     href: str
     place: str
@@ -87,12 +87,12 @@ class _Reader:
 
 
 def _figures(site: Site) -> Iterator[Passage]:
-    for card in site.cards.values():
-        home = home_of(site, card.id)
-        href = f"{home.path}#{card.id}" if home else f"embed/{card.id}.html"
-        labels = [each["label"] for each in (*card.entry["presets"], *card.entry["controls"])]
-        words = " · ".join([card.summary, *labels, card.id])
-        yield _place(href, "Figure", home.title if home else "", card.title, words)
+    for figure in site.figures.values():
+        home = home_of(site, figure.id)
+        href = f"{home.path}#{figure.id}" if home else f"embed/{figure.id}.html"
+        labels = [each["label"] for each in (*figure.entry["presets"], *figure.entry["controls"])]
+        words = " · ".join([figure.summary, *labels, figure.id])
+        yield _place(href, "Figure", home.title if home else "", figure.title, words)
 
 
 def _pages(site: Site) -> Iterator[Passage]:

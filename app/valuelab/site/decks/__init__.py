@@ -38,7 +38,7 @@ def _powerpoint(site: Site, deck: Deck, pictures: list[tuple[str, str]]) -> byte
 
 
 def _css(name: str) -> str:
-    return toolchain.minify_css((STATIC / "css" / name).read_text(encoding="utf-8"))
+    return toolchain.minify_css((STATIC / "features" / name).read_text(encoding="utf-8"))
 
 
 def add(site: Site) -> None:
@@ -47,8 +47,8 @@ def add(site: Site) -> None:
         return
     # A slide is styled as a figure's own page is, with none of a chapter's rules.
     style = add_style(site.files, "../", alone=True)
-    css = style.css + _css("deck.css")
-    speaker_css = css + _css("speaker.css")
+    css = style.css + _css("deck/deck.css")
+    speaker_css = css + _css("speaker/speaker.css")
     typeface, stand_in = font_faces(), None if site.url else USUAL_ADDRESS
     for deck in decks:
         name, held = Path(deck.path).stem, list(dict.fromkeys(step.figure for step in deck.steps))
@@ -66,16 +66,18 @@ def add(site: Site) -> None:
         }
         site.add_page(
             f"slides/{deck.path}",
-            "deck.html",
+            "deck/deck.html",
             figures=held,
             title=f"{deck.title} · Slides",
             css=css,
             name=name,
-            cards={
-                each: site.cards[each].html(alone=False).replace('href="embed/', 'href="../embed/')
+            markup={
+                each: site.figures[each].html(alone=False).replace('href="embed/', 'href="../embed/')
                 for each in held
             },
             **shared,
         )
         title = f"{deck.title} · Speaker view"
-        site.add_page(f"slides/{deck.speaker_path}", "speaker.html", title=title, css=speaker_css, **shared)
+        site.add_page(
+            f"slides/{deck.speaker_path}", "speaker/speaker.html", title=title, css=speaker_css, **shared
+        )

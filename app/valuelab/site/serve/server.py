@@ -19,7 +19,7 @@ from valuelab.errors import BuildError
 
 USUAL_PORT = 8000
 USUAL_ADDRESS = f"http://127.0.0.1:{USUAL_PORT}/"
-SCRIPT, NEWS = "/.valuelab/preview.js", "/.valuelab/news"  # see static/src/preview.ts
+SCRIPT, NEWS = "/.valuelab/preview.js", "/.valuelab/news"  # see static/features/preview/main.ts
 NOTHING_YET = b'<!doctype html><html lang="en"><title>Not found</title><p>The site has no such page yet.</p>'
 
 

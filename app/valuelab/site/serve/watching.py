@@ -21,7 +21,7 @@ from valuelab.site.serve.builder import Builder
 from valuelab.site.serve.server import News, Server, listen
 from valuelab.sources import SIMS
 
-OURS = (PACKAGE, SIMS, *(STATIC / name for name in ("css", "src", "templates", "traces")))
+OURS = (PACKAGE, SIMS, *(STATIC / name for name in ("features", "runtime", "traces")))
 
 
 def _report(server: Server, kind: str, news: Any) -> None:
@@ -66,7 +66,7 @@ def serve(
         return usual(change, name) and not written and not path.name.startswith(".")
 
     with listen(out, host, port) as server:
-        server.script = toolchain.bundle(STATIC / "src" / "preview.ts").encode()
+        server.script = toolchain.bundle(STATIC / "features" / "preview" / "main.ts").encode()
         threading.Thread(target=server.serve_forever, daemon=True).start()
         builder, told = None, False
         # The first turn of this loop comes once it is watching, so no edit during the first build is missed.

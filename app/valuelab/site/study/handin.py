@@ -28,7 +28,7 @@ def blank_handin(lessons: Sequence[Lesson]) -> str:
         for lesson in lessons
     }
     return templates.render(
-        "study/handin.html",
+        "review/handin.html",
         asked={lesson: blocks for lesson, blocks in asked.items() if blocks},
         chosen=CHOSEN,
         labels=LABELS,

@@ -1,4 +1,4 @@
-"""Predictions, checks, questions with a model answer, and recall cards, as HTML. static/src/study runs them."""
+"""Predictions, checks, questions with a model answer, and recall cards, as HTML. static/features/study runs them."""
 
 from __future__ import annotations
 

@@ -20,11 +20,13 @@ def add(site: Site) -> None:
     handin = site.files.payload("handin", gzip_cached(blank_handin(site.lessons).encode()))
     site.add_page(
         "review.html",
-        "study/review.html",
+        "review/review.html",
         settings={"review": {"handin": handin}},
         title="Review",
         description="Review the recall cards, and export, import or hand in your saved work.",
-        more_css=toolchain.minify_css((STATIC / "css" / "review.css").read_text(encoding="utf-8")),
+        more_css=toolchain.minify_css(
+            (STATIC / "features" / "review" / "review.css").read_text(encoding="utf-8")
+        ),
         cards=cards,
         anki=ANKI,
         html=wording.for_another_page,

@@ -1,0 +1,1 @@
+"""Figures as the static site needs them."""

@@ -1,0 +1,105 @@
+/** A cell's buttons. Nothing runs unless one is pressed. */
+
+import { reasonOf } from "../../runtime/protocol";
+import { all, one, write } from "../page/site";
+import { Code } from "./code";
+import { Exercise } from "./exercise";
+import { Output } from "./output";
+import { run } from "./python";
+
+type Action = "check" | "run" | "stop" | "edit" | "reset";
+
+export class Cell {
+  #code: Code;
+  #output: Output;
+  #exercise?: Exercise;
+  #running?: AbortController;
+  #asked = "";
+
+  constructor(private root: HTMLElement) {
+    this.#output = new Output(one(root, ".cell-output"));
+    this.#exercise = Exercise.of(root);
+    this.#code = new Code(root, {
+      change: () => this.#refresh(),
+      run: () => this.#run(this.#exercise ? "check" : "run"),
+      leave: () => one(root, ".cell-main").focus(),
+    });
+    const actions: Record<Action, () => void> = {
+      check: () => this.#run("check"),
+      run: () => this.#run("run"),
+      stop: () => this.#running?.abort(),
+      edit: () => this.#code.edit(),
+      reset: () => this.#reset(),
+    };
+    for (const each of all(root, "[data-do]"))
+      each.addEventListener("click", actions[each.dataset.do as Action]);
+    this.#code.restore();
+    root.dataset.ready = "";
+  }
+
+  #button(action: Action): HTMLButtonElement {
+    return one(this.root, `[data-do=${action}]`);
+  }
+
+  #status(words: string): void {
+    write(one(this.root, ".cell-status"), words);
+  }
+
+  #refresh(): void {
+    const edited = this.#code.text !== this.#code.original;
+    const undoable = this.#code.discarded !== undefined;
+    const [reset, stop] = [this.#button("reset"), this.#button("stop")];
+    reset.disabled = !edited && !undoable;
+    write(reset, undoable ? "Undo" : "Reset");
+    if (!this.#running && document.activeElement === stop) one(this.root, ".cell-main").focus();
+    stop.disabled = !this.#running;
+  }
+
+  #reset(): void {
+    const restored = this.#code.discarded;
+    this.#running?.abort();
+    this.#running = undefined;
+    this.#code.reset();
+    this.#output.clear();
+    this.#status(restored === undefined ? "Back to the original code" : "Your code is back");
+  }
+
+  /** A run replaces any that this cell has under way, unless it is the same: a double press restarts nothing. */
+  async #run(action: "run" | "check"): Promise<void> {
+    const asked = `${action} ${this.#code.text}`;
+    if (this.#running?.signal.aborted === false && asked === this.#asked) return;
+    this.#asked = asked;
+    this.#running?.abort();
+    const running = new AbortController();
+    this.#running = running;
+    const code = this.#code.text;
+    const exercise = action === "check" ? this.#exercise : undefined;
+    const request = { code, given: this.#exercise?.given, checks: exercise?.checks };
+    let verdict = "";
+    const say = (kind: string, text: string) => {
+      if (kind !== "verdict") return this.#output.add(kind, text);
+      verdict = text;
+      exercise?.record(verdict === "passed", code, this.#output.text);
+    };
+    this.#output.clear(true);
+    this.#refresh();
+
+    let outcome: string;
+    try {
+      const status = (words: string) => this.#running === running && this.#status(words);
+      const ok = await run({ request, say, status, signal: running.signal });
+      if (!verdict) exercise?.record(false, code, this.#output.text);
+      if (!ok) outcome = "Ended with an error";
+      else if (verdict) outcome = verdict === "passed" ? "Every check passed" : "Some checks failed";
+      else outcome = this.#output.text ? "Finished" : "Finished, with no output";
+    } catch (error) {
+      outcome = running.signal.aborted ? "Stopped" : `Press ${this.#button(action).textContent} to try again`;
+      if (!running.signal.aborted) this.#output.add("error", reasonOf(error));
+    }
+    if (this.#running !== running) return;
+    this.#running = undefined;
+    this.#output.finish();
+    this.#status(outcome);
+    this.#refresh();
+  }
+}

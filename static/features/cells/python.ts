@@ -1,0 +1,113 @@
+/** The one Python that a page's cells take turns in. It can't be interrupted, so Stop replaces it. */
+
+import type { Packed } from "../../runtime/protocol";
+import { downloadPacked } from "../../runtime/worker/download";
+import { assets, settings } from "../page/site";
+import { startWorker } from "../page/workers";
+import type { FromWorker, Request, Say, ToWorker } from "./protocol";
+
+export interface Job {
+  request: Request;
+  say: Say;
+  /** Hears how things stand. */
+  status(words: string): void;
+  signal: AbortSignal;
+}
+
+const { worker: script, runtime } = settings<{ worker: string; runtime: Packed[] }>("cells");
+const downloads = new Map<Packed, Promise<ArrayBuffer>>();
+const arrived = new Map<Packed, number>();
+let starting: Promise<Worker> | undefined;
+let phase = "";
+let current: Job | undefined;
+let turn: Promise<unknown> = Promise.resolve();
+
+function enter(words: string): void {
+  phase = words;
+  current?.status(words);
+}
+
+/** Files that have arrived are kept, for a second try and for the next Python. */
+function fetchOnce(asset: Packed): Promise<ArrayBuffer> {
+  const progress = (bytes: number) => {
+    arrived.set(asset, bytes);
+    const sum = (size: (each: Packed) => number) => runtime.reduce((total, each) => total + size(each), 0);
+    const share = sum((each) => arrived.get(each) ?? 0) / sum((each) => each.bytes);
+    if (starting) enter(`Downloading Python: ${10 * Math.floor(10 * share)}%`);
+  };
+  let contents = downloads.get(asset);
+  if (!contents) {
+    contents = downloadPacked(asset, assets, progress);
+    contents.catch(() => downloads.delete(asset));
+    downloads.set(asset, contents);
+  }
+  return contents;
+}
+
+function ask(worker: Worker, message: ToWorker, say?: Say): Promise<boolean> {
+  return new Promise((resolve, reject) => {
+    worker.onerror = () => reject(new Error(`Couldn’t start ${script}.`));
+    worker.onmessage = ({ data }: MessageEvent<FromWorker>) => {
+      if (data.kind === "said") say?.(data.what, data.text);
+      else if (data.kind === "done") resolve(data.ok);
+      else reject(new Error(`Python stopped unexpectedly (${data.reason}).`));
+    };
+    worker.postMessage(message);
+  });
+}
+
+async function boot(): Promise<Worker> {
+  enter(downloads.size < runtime.length ? "Downloading Python" : "Starting Python");
+  const contents = await Promise.all(runtime.map(fetchOnce));
+  enter("Starting Python");
+  const worker = startWorker(script);
+  await ask(worker, { runtime: contents }).catch((error) => {
+    worker.terminate();
+    throw error;
+  });
+  return worker;
+}
+
+function python(): Promise<Worker> {
+  starting ??= boot().catch((error) => {
+    starting = undefined;
+    throw error;
+  });
+  return starting;
+}
+
+function unlessStopped<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    signal.addEventListener("abort", () => reject(signal.reason));
+    work.then(resolve, reject);
+  });
+}
+
+async function perform(job: Job): Promise<boolean> {
+  job.signal.throwIfAborted();
+  job.status(phase);
+  const worker = await unlessStopped(python(), job.signal);
+  enter("Running");
+  try {
+    return await unlessStopped(ask(worker, { request: job.request }, job.say), job.signal);
+  } catch (error) {
+    worker.onmessage = null;
+    worker.terminate();
+    starting = current = undefined;
+    python().catch(() => {}); // so that the next run needn't wait; that run will report any failure
+    throw error;
+  }
+}
+
+/** Run some code once earlier jobs have ended. Resolves to whether it raised nothing. */
+export function run(job: Job): Promise<boolean> {
+  if (current) job.status("Waiting for another cell to finish or be stopped");
+  const result = turn.then(() => {
+    current = job;
+    return perform(job).finally(() => {
+      current = undefined;
+    });
+  });
+  turn = result.catch(() => {});
+  return unlessStopped(result, job.signal);
+}

@@ -1,0 +1,74 @@
+/** Figures' states in the URL: `?gamma=0.6` for a figure alone, and `?w2w.gamma=0.6` in a chapter. */
+
+import { reasonOf, type State } from "../../runtime/protocol";
+import { reachable } from "../../runtime/singleFileHost";
+import { controlOf, parse, quote } from "./controls";
+import { framed, keep } from "./iframeEmbed";
+import { query, type Spec, site } from "./site";
+
+const OWN_KEYS = ["theme", "controls", "captions"];
+const THEMES = ["light", "dark", "projector"];
+const TRACKERS = /^(utm_|[a-z]+clid$)/; // mail and social sites add these to links
+
+const prefixOf = (spec: Spec) => (site.alone ? "" : `${spec.id}.`);
+
+/** The values that a query gives a figure, and a message for each that can't be used. */
+export function read(spec: Spec, query: string, prefix = prefixOf(spec)) {
+  const values: State = {};
+  const problems: string[] = [];
+  for (const [key, text] of new URLSearchParams(query)) {
+    if (key === "theme" && site.alone && !THEMES.includes(text))
+      problems.push(`There is no theme ${quote(text)}. The themes are ${THEMES.join(", ")}.`);
+    if (!key.startsWith(prefix) || OWN_KEYS.includes(key) || TRACKERS.test(key)) continue;
+    try {
+      const control = controlOf(spec, key.slice(prefix.length));
+      values[control.name] = parse(control, text);
+    } catch (error) {
+      problems.push(reasonOf(error));
+    }
+  }
+  return { values, problems };
+}
+
+/** A URL with a figure's state written into it. Defaults are left out. */
+export function withState(url: string, spec: Spec, state: State, prefix = prefixOf(spec)): URL {
+  const address = new URL(url);
+  for (const { name, default: usual } of spec.controls) {
+    if (state[name] === usual) address.searchParams.delete(prefix + name);
+    else address.searchParams.set(prefix + name, String(state[name]));
+  }
+  return address;
+}
+
+/** The link that Copy link gives: this page with only this figure's state, scrolled to the figure. */
+export function linkTo(spec: Spec, state: State): string {
+  const link = withState(location.href.replace(/[?#].*/, ""), spec, state);
+  for (const [key, value] of new URLSearchParams(query))
+    if (OWN_KEYS.includes(key)) link.searchParams.set(key, value);
+  if (!site.alone) link.hash = spec.id;
+  return reachable(link.href);
+}
+
+const unwritten = new Map<Spec, State>();
+
+/** Keep the address bar in step, though not at every move of a drag: browsers limit how often it may change. */
+export function remember(spec: Spec, state: State): void {
+  if (site.settings.deck) return; // reveal.js would read keys such as `x.width` as its own
+  // Nobody sees a frame's address, and it must stay as it was pasted for a reload to return there.
+  if (framed) keep(withState(location.href, spec, state).search);
+  else {
+    if (!unwritten.size) setTimeout(flush, 150);
+    unwritten.set(spec, state);
+  }
+}
+
+function flush(): void {
+  let url = location.href;
+  for (const [spec, state] of unwritten) url = withState(url, spec, state).href;
+  unwritten.clear();
+  try {
+    history.replaceState(history.state, "", url);
+  } catch {
+    // A sandboxed frame may not change its address, and Safari refuses in a long drag. Copy link still works.
+  }
+}

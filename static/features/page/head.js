@@ -1,0 +1,16 @@
+{
+  const page = document.documentElement.dataset;
+  page.scripted = "";
+  const query = globalThis.valuelabSingleFile?.query ?? location.search;
+  if (query) page.linked = "";
+  let theme = new URLSearchParams(query).get("theme");
+  try { theme ??= page.theme ?? localStorage.getItem("valuelab.theme"); } catch {}
+  if (["light", "dark", "projector"].includes(theme)) page.theme = theme;
+  addEventListener("pagereveal", (event) => event.viewTransition?.ready.catch(() => {})); // it may be abandoned
+  addEventListener("click", (event) => {
+    if (!event.target.closest?.(".vl-unloaded a")) return;
+    event.preventDefault(); // the cache may hold a damaged copy of the page's script, so replace that first
+    fetch(document.querySelector("script[defer]").src, { cache: "reload", signal: AbortSignal.timeout(5000) })
+      .then((reply) => reply.blob()).catch(() => {}).then(() => location.reload());
+  });
+}

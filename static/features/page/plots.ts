@@ -1,0 +1,109 @@
+/** A figure's Bokeh plots: frames in, clicks out. */
+
+import type { Frame } from "../../runtime/protocol";
+import { type BokehDocument, type BokehModel, type BokehView, named, ndarray, type Views } from "./bokeh";
+import { arrangeLettering } from "./labelLayout";
+import { followTheme } from "./plotTheme";
+
+function doubles(base64: string): Float64Array {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  return new Float64Array(bytes.buffer);
+}
+
+export class Plots {
+  #series: [string, BokehModel][];
+  #images: [string, BokehModel][];
+  #extents: [string, BokehModel][];
+  #held = new Map<BokehModel, string>();
+  #unpainted = new Set<BokehView>();
+  #axesMoved = false;
+  #painting?: Promise<void>;
+
+  constructor(
+    private document: BokehDocument,
+    tones: Record<string, string>,
+  ) {
+    this.#series = named(document, "series");
+    this.#images = named(document, "image");
+    this.#extents = named(document, "extent");
+    followTheme(document, tones);
+    arrangeLettering(document);
+  }
+
+  connect(views: Views, click: (positions: Record<string, number>) => void): void {
+    for (const [, plot] of named(this.document, "plot")) {
+      const view = views.get_one(plot);
+      view.canvas_view.events_el.removeAttribute("tabindex"); // a Tab stop with no name, for tools that we don't use
+      // Bokeh's own throttle waits out a timer and then a display frame, so it misses frames in a drag.
+      view.throttled_paint = () => {
+        this.#unpainted.add(view);
+        return this.painted();
+      };
+      // It also measures every tick label again for new data, though only new extents can change them.
+      const measure = view._invalidate_layout_if_needed.bind(view);
+      view._invalidate_layout_if_needed = () => (this.#axesMoved || view._needs_layout) && measure();
+      const { x, y } = view.el.parentElement?.dataset ?? {};
+      if (!x && !y) continue;
+      view.el.addEventListener("click", (event) => {
+        const box = view.el.getBoundingClientRect();
+        const zoom = box.width / view.el.offsetWidth;
+        const [left, top] = [(event.clientX - box.left) / zoom, (event.clientY - box.top) / zoom];
+        if (!view.frame.bbox.contains(left, top)) return;
+        click({
+          ...(x && { [x]: view.frame.x_scale.invert(left) }),
+          ...(y && { [y]: view.frame.y_scale.invert(top) }),
+        });
+      });
+    }
+  }
+
+  #update(source: BokehModel, sent: unknown, data: () => object): void {
+    const text = JSON.stringify(sent) ?? "";
+    if (this.#held.get(source) === text) return;
+    this.#held.set(source, text);
+    source.setv({ data: data() }, { check_eq: false });
+  }
+
+  draw(frame: Frame): void {
+    for (const [name, source] of this.#series) {
+      const series = frame.series[name];
+      const column = (key: string) => {
+        const sent = series?.[key] ?? [];
+        return [key, typeof sent === "string" ? doubles(sent) : sent];
+      };
+      this.#update(source, series, () => Object.fromEntries(Object.keys(source.data as object).map(column)));
+    }
+    for (const [name, source] of this.#images) {
+      const image = frame.images[name];
+      this.#update(source, image, () => ({
+        image: image ? [ndarray(doubles(image.data), image.shape)] : [],
+      }));
+    }
+    for (const [name, range] of this.#extents) {
+      const [start, end] = frame.extents[name] ?? [range.start, range.end];
+      this.#axesMoved ||= start !== range.start || end !== range.end;
+      range.setv({ start, end });
+    }
+  }
+
+  /** Settles once everything drawn so far is on the canvas. A hidden page gets no display frames to wait for. */
+  painted(): Promise<void> {
+    this.#painting ??= new Promise((resolve) => {
+      const paint = () => {
+        cancelAnimationFrame(request);
+        clearTimeout(timer);
+        const views = [...this.#unpainted];
+        this.#unpainted.clear();
+        this.#painting = undefined;
+        for (const view of views) view.repaint();
+        this.#axesMoved = false;
+        resolve();
+      };
+      const request = requestAnimationFrame(paint);
+      const timer = setTimeout(paint, 200);
+    });
+    return this.#painting;
+  }
+}

@@ -1,0 +1,88 @@
+/** The controls for saved work: hand in, export, import and erase. */
+
+import { reasonOf } from "../../runtime/protocol";
+import { save } from "../page/dom";
+import { one, write as say } from "../page/site";
+import { today } from "../study/dates";
+import type { Kind } from "../study/format";
+import { TROUBLES, warn } from "../study/notice";
+import { canOpenOwnTab, openOwnTab } from "../study/ownTab";
+import { askToKeep, risk } from "../study/safekeeping";
+import { exportWork, importWork } from "../study/transfer";
+import { erase, everything, listen, probe } from "../study/workStorage";
+import { count } from "./deck";
+import { handin, hasContent } from "./handin";
+
+function tally(): string {
+  const work = everything().filter(hasContent);
+  if (!work.length) return "Nothing is saved here yet.";
+  const of = (...kinds: Kind[]) => work.filter(({ kind }) => kinds.includes(kind)).length;
+  const code = `${count(of("code"), "code edit")}, ${count(of("exercise"), "exercise result")}`;
+  return `You have ${count(of("choice", "written"), "answer")}, ${code} and ${count(of("card"), "card")}.`;
+}
+
+async function bringIn(file: File): Promise<string> {
+  const { added, updated, kept, differing, trouble } = await importWork(file).catch((error) => {
+    throw new Error(`“${file.name}” wasn’t imported, and nothing has changed. ${reasonOf(error)}`);
+  });
+  const counts = `${added} added, ${updated} updated, ${kept} already here`;
+  const both = ` The text differed in ${count(differing, "place")}. There you will find both versions, and can choose.`;
+  askToKeep();
+  if (!trouble) return `Imported: ${counts}.${differing ? both : ""}`;
+  throw new Error(`${TROUBLES[trouble]} The file’s work is open in this page only: ${counts}.`);
+}
+
+export function startWork(panel: HTMLElement): void {
+  const statusOf = (control: HTMLElement) => one(control.closest(".work-part") ?? panel, "[role=status]");
+
+  /** Run a control's job, and say under it how that went. */
+  function on(selector: string, event: string, job: () => Promise<string> | string): void {
+    const control = one(panel, selector);
+    const status = statusOf(control);
+    control.addEventListener(event, async () => {
+      say(status, "");
+      status.className = "";
+      try {
+        say(status, await job());
+      } catch (error) {
+        status.className = "danger";
+        say(status, reasonOf(error));
+      }
+    });
+  }
+
+  on("[data-handin]", "click", async () => {
+    const name = one<HTMLInputElement>(panel, "[type=text]").value.trim();
+    const words = name.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
+    const file = `${["value-lab-answers", words.join("-").slice(0, 40), today()].filter(Boolean).join("-")}.html`;
+    save(file, await handin(name));
+    return `Your answers are in ${file}.`;
+  });
+  on("[data-export]", "click", () => `Your work is in ${exportWork()}.`);
+
+  const ownTab = one(panel, "[data-own-tab]");
+  const status = statusOf(ownTab);
+  ownTab.hidden = !canOpenOwnTab;
+  ownTab.addEventListener("click", () => openOwnTab((words) => say(status, words)));
+  void risk().then((words) => say(one(panel, ".work-risk"), words ?? ""));
+
+  const picker = one<HTMLInputElement>(panel, "[type=file]");
+  one(panel, "[data-import]").addEventListener("click", () => picker.click());
+  on("[type=file]", "change", () => {
+    const file = picker.files?.[0];
+    picker.value = ""; // so that the same file can be chosen again
+    return file ? bringIn(file) : "";
+  });
+  on("[data-erase]", "click", () => {
+    if (!confirm("Erase all your answers, code and reviews? Only an exported copy can bring them back."))
+      return "";
+    erase();
+    return "Your work is erased.";
+  });
+
+  const show = () => say(one(panel, ".work-tally"), tally());
+  listen(show);
+  show();
+  const trouble = probe();
+  if (trouble) warn(trouble);
+}

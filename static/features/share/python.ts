@@ -1,0 +1,93 @@
+/** Asking the figures' own interpreter for pictures, by `valuelab.export.draw.service`. */
+
+import type { Packed, State, Status } from "../../runtime/protocol";
+import type { Page } from "../page/features";
+import { type Spec, settings } from "../page/site";
+import type { Look } from "./links";
+
+export interface Still {
+  chaotic: boolean;
+  svg: string;
+  alt: string;
+  csv: string;
+  script: string;
+  sweepable: string[];
+}
+
+export interface Picture {
+  svg: string;
+  delay: number;
+}
+
+interface News {
+  progress?: number;
+  picture?: Picture;
+}
+
+let asked = 0;
+
+export class Python {
+  constructor(
+    private connection: Page["connection"],
+    private spec: Spec,
+    private state: State,
+  ) {}
+
+  #run(name: string, given: unknown, answer: Parameters<Page["connection"]["run"]>[1]): void {
+    const { id: figure, needs } = this.spec;
+    const archives = [...needs.archives, settings<{ archive: Packed }>("share").archive];
+    const call = { name: `valuelab.export.draw.service:${name}`, given } as const;
+    const id = ++asked;
+    const job = { id, figure, state: this.state, needs: { ...needs, archives }, call };
+    this.connection.run(job, (heard) => heard.id === id && answer(heard));
+  }
+
+  #ask<Result>(
+    name: string,
+    given: unknown,
+    signal: AbortSignal,
+    hear?: (news: News) => void,
+  ): Promise<Result> {
+    const { connection } = this;
+    let release = () => {};
+    return new Promise<Result>((resolve, reject) => {
+      const watch = (status: Status) => status.phase === "failed" && reject(new Error(status.reason));
+      const abort = () => {
+        this.#run(name, null, () => {}); // a newer job is what stops an older one
+        reject(signal.reason);
+      };
+      connection.watchers.add(watch);
+      signal.addEventListener("abort", abort);
+      release = () => {
+        connection.watchers.delete(watch);
+        signal.removeEventListener("abort", abort);
+      };
+      this.#run(name, given, (answer) => {
+        if (answer.kind === "error") reject(new Error(answer.reason.replace(/^\w*Error: /, "")));
+        else (answer.final ? resolve : hear)?.(JSON.parse(answer.frame));
+      });
+      void connection.retry(); // which does nothing unless Python has failed
+    }).finally(() => release());
+  }
+
+  still(look: Look, signal: AbortSignal): Promise<Still> {
+    return this.#ask("still", look, signal);
+  }
+
+  /** The pictures of a sweep, and how wide its GIF is to be. */
+  async animation(
+    sweep: { look: Look; control: string; ends: number[] | null },
+    signal: AbortSignal,
+    report: (share: number) => void,
+  ): Promise<{ pictures: Picture[]; width: number }> {
+    const pictures: Picture[] = [];
+    const { width } = await this.#ask<{ width: number }>("animation", sweep, signal, (news) => {
+      if (news.picture) pictures.push(news.picture);
+      else {
+        pictures.length = 0; // an interpreter that is restarted begins again
+        report(news.progress ?? 0);
+      }
+    });
+    return { pictures, width };
+  }
+}

@@ -1,0 +1,68 @@
+/** Fetching the site's compressed files, whatever the host's MIME table and compression settings are. */
+
+import type { Asset } from "./protocol";
+import { singleFileHost } from "./singleFileHost";
+
+const STALL_MS = 15_000;
+
+class Stalled extends Error {}
+
+// A blob XHR reports progress and, unlike a fetch stream, keeps arriving while Python blocks this thread.
+function request(url: URL, fresh: boolean, progress: (bytes: number) => void): Promise<Blob> {
+  return new Promise((resolve, reject) => {
+    const xhr = new XMLHttpRequest();
+    let timer: ReturnType<typeof setTimeout>;
+    const watch = () => {
+      clearTimeout(timer);
+      timer = setTimeout(() => {
+        reject(new Stalled("the download stalled"));
+        xhr.abort();
+      }, STALL_MS);
+    };
+    xhr.open("GET", url);
+    xhr.responseType = "blob";
+    if (fresh) xhr.setRequestHeader("Cache-Control", "no-cache");
+    xhr.onprogress = (event) => {
+      watch();
+      progress(event.loaded);
+    };
+    xhr.onloadend = () => {
+      clearTimeout(timer);
+      if (xhr.status === 200) resolve(xhr.response);
+      else reject(new Error(xhr.status ? `the server answered ${xhr.status}` : "the connection failed"));
+    };
+    watch();
+    xhr.send();
+  });
+}
+
+const inflate = ({ body }: Response) =>
+  new Response(body?.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+
+/** An asset's contents. A failure is tried once more past the cache, which may be what holds the bad copy. */
+export async function download(
+  asset: Asset,
+  base: string,
+  progress: (bytes: number) => void = () => {},
+  unpack: (arrived: Response) => Promise<ArrayBuffer> = inflate,
+): Promise<ArrayBuffer> {
+  const open = (arrived: Blob | ArrayBuffer) =>
+    unpack(new Response(arrived)).catch(() => Promise.reject(new Error("it arrived damaged")));
+  const attempt = (fresh: boolean) => request(new URL(asset.path, base), fresh, progress).then(open);
+  try {
+    if (singleFileHost) {
+      const carried = await singleFileHost.read(asset.path);
+      progress(asset.bytes);
+      return await open(carried);
+    }
+    return await attempt(false).catch((error) =>
+      error instanceof Stalled ? Promise.reject(error) : attempt(true),
+    );
+  } catch (error) {
+    throw new Error(`Couldn’t load ${asset.path}: ${(error as Error).message}.`);
+  }
+}
+
+export function scriptUrl(source: ArrayBuffer): string {
+  return URL.createObjectURL(new Blob([source], { type: "text/javascript;charset=utf-8" }));
+}
