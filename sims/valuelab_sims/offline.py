@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from valuelab_sims.arrays import Bools, Floats, Ints
-from valuelab_sims.gridworld import greedy
+from valuelab_sims.mdp import greedy
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,8 @@ import pytest
 from support import frames
 
 from valuelab.figures.offline_grid import model
-from valuelab_sims import gridworld as grid
+from valuelab_sims import offline_maze as grid
+from valuelab_sims.envs.grid import ACTIONS
 
 BEST = grid.best_values()[grid.START]
 CAUTIOUS = ["cql", "iql", "bound", "cloning"]
@@ -102,7 +103,10 @@ def test_an_expert_logs_one_action_a_cell_and_plain_q_learning_fails_on_any_amou
 def test_on_an_experts_log_every_other_method_copies_the_expert(method):
     assert usually(read("true", method, "expert") > BEST - 1)
     assert usually(
-        np.array_equal(each[method].series["logged"]["angle"], each["cloning"].series["logged"]["angle"])
+        all(
+            np.allclose(each[method].series["logged"][a], each["cloning"].series["logged"][a])
+            for a in ACTIONS
+        )
         for each in seeds("expert")
     )
 

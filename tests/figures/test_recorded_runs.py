@@ -93,8 +93,7 @@ def test_each_picture_shows_what_the_lesson_says():
     assert drawn["prioritised"]["falls"]["y"].min() > 1
     streams = drawn["dueling"]["streams"]
     assert streams["x"][np.abs(streams["right"]).argmax()] < 10
-    atoms = drawn["c51"]["atoms"]
-    mass = (atoms["top"] - atoms["bottom"]).reshape(3, -1)
+    mass = np.array([drawn["c51"][f"atoms_{steps}"]["probability"] for steps in (20, 4, 1)])
     assert (np.diff(mass @ np.arange(51) / mass.sum(axis=1)) < 0).all()
     assert mass[1, 10:25].min() < min(mass[1, :10].max(), mass[1, 25:].max()) / 3
     plain = drawn["noisy"]["noiseless"]["y"]

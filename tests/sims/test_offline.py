@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from valuelab_sims import cql, offline
-from valuelab_sims import gridworld as grid
+from valuelab_sims import offline_maze as grid
 
 targets = st.lists(st.floats(-300, 300), min_size=4, max_size=4).map(np.array)
 shares = (
@@ -94,6 +94,8 @@ def test_an_expectile_balances_its_weighted_errors(q, p, tau):
     ],
 )
 def test_with_perfect_data_and_no_caution_a_method_finds_the_best_values(method):
-    log = offline.Evidence.of((20 * grid.transitions()).round().astype(int), np.full((grid.STATES, 4), 500.0))
+    log = offline.Evidence.of(
+        (20 * grid.MAZE.transitions).round().astype(int), np.full((grid.STATES, 4), 500.0)
+    )
     values = learn(method, log, 100).values
     np.testing.assert_allclose(values[grid.OPEN], grid.best_values()[grid.OPEN], atol=0.01)

@@ -11,13 +11,12 @@ from valuelab_sims.arrays import Floats, Ints
 
 NAMES = ("left", "right")  # of the actions, in order
 TOP, POLICY_HEIGHT = 1.15, -0.14
-FAR = 20  # a runaway value is drawn no further out than this, which is well off the plot
 _POINTED = np.arange(10, corridor.CELLS, 20)  # the cells whose greedy action is drawn
 
 
 def curves(q: Floats) -> Series:
     """Action values (CELLS, 2) as one line for each action."""
-    return {"x": corridor.GRID[:, 0], **dict(zip(NAMES, q.clip(-FAR, FAR).T, strict=True))}
+    return {"x": corridor.GRID[:, 0], **dict(zip(NAMES, q.T, strict=True))}
 
 
 def picture(q: Floats, states: Floats, actions: Ints, targets: Floats) -> dict[str, Series]:
@@ -26,7 +25,7 @@ def picture(q: Floats, states: Floats, actions: Ints, targets: Floats) -> dict[s
     for action, height in enumerate(spread(q[-1].clip(0, TOP).round(6), 0.14, 0.02, TOP - 0.05)):
         name, taken = NAMES[action], actions == action
         series[f"{name}_name"] = label(1, height, f"go {name}")
-        series[f"{name}_targets"] = {"x": states[taken, 0], "y": targets[taken].clip(-FAR, FAR)}
+        series[f"{name}_targets"] = {"x": states[taken, 0], "y": targets[taken]}
     chosen, best = (corridor.greedy(values[_POINTED]) for values in (q, corridor.optimal_values()))
     kinds = {"best": chosen == best, "wrong": chosen == 1 - best, "tied": chosen == 0.5}
     for name, shown in kinds.items():

@@ -1,6 +1,7 @@
 """What figures share. The names here are all that a model needs, and they run in the browser too."""
 
 from valuelab.kit.model.base import Action, Model, Player, Preset
+from valuelab.kit.model.cells import cells
 from valuelab.kit.model.controls import Value
 from valuelab.kit.model.frame import Frame, Readout, Series, label, number, spread, text
 from valuelab.kit.model.run import Run
@@ -15,6 +16,7 @@ __all__ = [
     "Run",
     "Series",
     "Value",
+    "cells",
     "label",
     "number",
     "spread",

@@ -10,13 +10,14 @@ from valuelab.kit.scene import marks
 from valuelab.kit.scene.axes import Axis
 from valuelab.kit.scene.marks import Column, Mark, Paint, Shades, Shading, Stroke
 from valuelab.kit.scene.tones import Tone
+from valuelab_sims.envs.grid import ACTIONS, MOVES
 
 if TYPE_CHECKING:
     from valuelab.kit.model.frame import Series
     from valuelab.kit.view import View
 
-# Each action's column, in the order of `valuelab_sims.envs.grid`, with its step across and down.
-DIRECTIONS = {"up": (0, -1), "left": (-1, 0), "down": (0, 1), "right": (1, 0)}
+# Each action's column, with its step across and down.
+DIRECTIONS = {name: (across, down) for name, (down, across) in zip(ACTIONS, MOVES.tolist(), strict=True)}
 HALF = 0.48  # of a cell's side, which leaves a gap between two cells
 
 
@@ -60,7 +61,7 @@ class GridPlot(Plot):
         """
         shares = [0, *(4.0**-halvings for halvings in (5, 2, 1.5, 1, 0.5, 0))]
         largest = min(0.49 - reach, 0.17)
-        radii = (0.0, *(largest * max(math.sqrt(share), 0.35) for share in shares[1:]))
+        radii = (0.0, *(largest * max(math.sqrt(share), 0.45) for share in shares[1:]))
         for turns, (name, (dx, dy)) in enumerate(DIRECTIONS.items()):
             radius = Column(name, tuple(most * share for share in shares), radii)
             look = {"radius": radius, "angle": turns * math.pi / 2, "fill": paint(tone)}

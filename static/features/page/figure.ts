@@ -3,6 +3,7 @@
 import { download } from "../../runtime/download";
 import { type Answer, type Frame, reasonOf, type State } from "../../runtime/protocol";
 import * as address from "./address";
+import type { PlotScene } from "./axes";
 import { loadBokeh } from "./bokeh";
 import { Card } from "./card";
 import { connection } from "./connection";
@@ -16,9 +17,10 @@ import { awaitNetwork, retries, retryAll } from "./recovery";
 import { assets, one, query, type Spec, UNSERVED, unserved } from "./site";
 import { Widgets } from "./widgets";
 
-/** A figure's own file: its Bokeh document, the tone of each colour in it, and the default state's frame. */
+/** A figure's own file: its Bokeh document and plots, the tone of each colour there, and the default state's frame. */
 interface Bundle {
   document: unknown;
+  plots: PlotScene[];
   tones: Record<string, string>;
   frame: Frame;
 }
@@ -192,7 +194,7 @@ export class Figure {
     if (connection.status.phase !== "live") this.#quietly(this.#fetchAhead()); // Python will answer if this fails
     const bundle: Bundle = await new Response(file).json();
     const models = Bokeh.require("document").Document.from_json(bundle.document);
-    const plots = new Plots(models, bundle.tones);
+    const plots = new Plots(models, bundle.plots, bundle.tones);
     this.#first = bundle.frame;
     if (!card.element.hasAttribute("data-blank")) this.#frame ??= bundle.frame;
     this.#anticipate();

@@ -14,11 +14,14 @@ declare const Bokeh: {
 const LARGEST = 1000; // pixels: no marker is as large
 const PIXELS = /^(size|[xy]_offset|min_border_\w+)$/;
 
+/** A colour that comes through a mapper has no tone of its own: the mapper's palette has them. */
+const isMapped = (value: unknown) => Boolean((value as { transform?: unknown } | null)?.transform);
+
 /** Those of a document's properties whose names match, with the values that they were built with. */
 function built(document: BokehDocument, names: RegExp) {
   return [...document.all_models].flatMap((model) =>
     Object.keys(model.properties)
-      .filter((property) => names.test(property))
+      .filter((property) => names.test(property) && !isMapped(model[property]))
       .map((property) => ({ model, property, usual: JSON.stringify(model[property] ?? null) })),
   );
 }

@@ -1,6 +1,7 @@
 /** A figure's Bokeh plots: frames in, clicks out. */
 
 import type { Frame } from "../../runtime/protocol";
+import { type Axis, compressed, expanded, type PlotScene } from "./axes";
 import { type BokehDocument, type BokehModel, type BokehView, named, ndarray, type Views } from "./bokeh";
 import { arrangeLettering } from "./labelLayout";
 import { followTheme } from "./plotTheme";
@@ -15,25 +16,27 @@ function doubles(base64: string): Float64Array {
 export class Plots {
   #series: [string, BokehModel][];
   #images: [string, BokehModel][];
-  #extents: [string, BokehModel][];
+  #plots: [PlotScene, BokehModel][];
+  #ranges: [Axis, BokehModel][];
   #held = new Map<BokehModel, string>();
   #unpainted = new Set<BokehView>();
   #axesMoved = false;
   #painting?: Promise<void>;
 
-  constructor(
-    private document: BokehDocument,
-    tones: Record<string, string>,
-  ) {
+  constructor(document: BokehDocument, scenes: PlotScene[], tones: Record<string, string>) {
     this.#series = named(document, "series");
     this.#images = named(document, "image");
-    this.#extents = named(document, "extent");
+    this.#plots = named(document, "plot").map(([index, plot]) => [scenes[Number(index)] as PlotScene, plot]);
+    this.#ranges = this.#plots.flatMap(([{ x, y }, plot]): [Axis, BokehModel][] => [
+      [x, plot.x_range as BokehModel],
+      [y, plot.y_range as BokehModel],
+    ]);
     followTheme(document, tones);
     arrangeLettering(document);
   }
 
   connect(views: Views, click: (positions: Record<string, number>) => void): void {
-    for (const [, plot] of named(this.document, "plot")) {
+    for (const [scene, plot] of this.#plots) {
       const view = views.get_one(plot);
       view.canvas_view.events_el.removeAttribute("tabindex"); // a Tab stop with no name, for tools that we don't use
       // Bokeh's own throttle waits out a timer and then a display frame, so it misses frames in a drag.
@@ -52,8 +55,8 @@ export class Plots {
         const [left, top] = [(event.clientX - box.left) / zoom, (event.clientY - box.top) / zoom];
         if (!view.frame.bbox.contains(left, top)) return;
         click({
-          ...(x && { [x]: view.frame.x_scale.invert(left) }),
-          ...(y && { [y]: view.frame.y_scale.invert(top) }),
+          ...(x && { [x]: expanded(scene.x, view.frame.x_scale.invert(left)) }),
+          ...(y && { [y]: expanded(scene.y, view.frame.y_scale.invert(top)) }),
         });
       });
     }
@@ -81,8 +84,10 @@ export class Plots {
         image: image ? [ndarray(doubles(image.data), image.shape)] : [],
       }));
     }
-    for (const [name, range] of this.#extents) {
-      const [start, end] = frame.extents[name] ?? [range.start, range.end];
+    for (const [axis, range] of this.#ranges) {
+      const extent = axis.extent && frame.extents[axis.extent];
+      if (!extent) continue;
+      const [start, end] = extent.map((value) => compressed(axis, value));
       this.#axesMoved ||= start !== range.start || end !== range.end;
       range.setv({ start, end });
     }

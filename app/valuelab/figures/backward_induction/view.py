@@ -23,7 +23,8 @@ def build(view: View) -> None:
     fit.labels("stage", "ink", anchor="top_center", dx=-8, bold=True)
     fit.labels("key", "returns", anchor="bottom_left", dx=4, dy=-4)
 
-    stages = Axis("Stage", 0.4, MOST_STAGES + 0.6, ticks=range(1, MOST_STAGES + 1), extent="stages")
+    numbered = {float(stage): str(stage) for stage in range(1, MOST_STAGES + 1)}
+    stages = Axis("Stage", 0.4, MOST_STAGES + 0.6, categories=numbered, extent="stages")
     rules = view.plot(
         "Who is treated",
         x=stages,
@@ -32,7 +33,7 @@ def build(view: View) -> None:
     )
     rules.bars("rules", "estimate", opacity=0.35)
     myopic = SIDE_EFFECTS / RELIEF
-    rules.line({"x": [0, MOST_STAGES + 1], "y": [myopic, myopic]}, "danger", dash="dotted")
+    rules.guides.line({"x": [0, MOST_STAGES + 1], "y": [myopic, myopic]}, "danger", dash="dotted")
     rules.labels(label(0.5, myopic, "myopic rule"), "danger", anchor="bottom_left", dy=-3)
     rules.segments("true_rules", "truth", width=2)
     rules.labels("true_name", "truth", anchor="top_left", dy=4)

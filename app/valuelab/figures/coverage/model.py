@@ -126,8 +126,8 @@ class Coverage(Model):
         )
         one, series = blocks[0], self._cells(blocks[0])
         for row, name in enumerate(("greedy", "wary")[: 1 + (self.pessimism > 0)]):
-            x, y = earned[row].mean(), np.clip(claimed[row].mean(), LOWEST, HIGHEST)
-            series[name] = {"x": earned[row, :DRAWN], "y": claimed[row, :DRAWN].clip(LOWEST, HIGHEST)}
+            x, y = earned[row].mean(), claimed[row].mean()
+            series[name] = {"x": earned[row, :DRAWN], "y": claimed[row, :DRAWN]}
             series[f"{name}_mean"] = {"x": [x], "y": [y]}
 
         rarest = np.where(one.counts > 0, one.counts, self.patients + 1).argmin()
@@ -161,12 +161,12 @@ class Coverage(Model):
 
     def _cells(self, one: Trials) -> dict[str, Series]:
         seen = one.counts > 0
-        x, means, bounds = CELLS[seen], one.means[seen].clip(-FAR, FAR), one.bounds[seen].clip(-FAR, FAR)
+        x, means, bounds = CELLS[seen], one.means[seen], one.bounds[seen]
         chosen = one.chosen[seen[one.chosen]]
         series: dict[str, Series] = {
             "counts": {"x": CELLS, "y": np.full(len(CELLS), FAR), "text": [str(n) for n in one.counts]},
-            "means": {"x": x, "y": means},
-            "chosen": {"x": CELLS[chosen], "y": one.bounds[chosen].clip(-FAR, FAR)},
+            "means": {"x": x, "y": means, "patients": one.counts[seen]},
+            "chosen": {"x": CELLS[chosen], "y": one.bounds[chosen]},
         }
         if self.pessimism:
             series["penalties"] = {"x0": x, "y0": means, "x1": x, "y1": bounds}

@@ -83,7 +83,7 @@ class CQL(Model):
                     "x0": beside[moving],
                     "y0": q[moving],
                     "x1": beside[moving],
-                    "y1": np.clip(q + push, LOWEST + 0.5, HIGHEST)[moving],
+                    "y1": (q + push)[moving],
                 },
                 "coverage": {
                     "x": ACTIONS,

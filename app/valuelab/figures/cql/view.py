@@ -7,7 +7,7 @@ def build(view: View) -> None:
     ticks = (-2, -1, 0, 1, 2, 3)
     bars = view.plot(
         'Values, <span class="remedy">their push</span> and ★ the greedy one',
-        x=Axis("Action", 0.5, 3.6, ticks=(1, 2, 3)),
+        x=Axis("Action", 0.5, 3.6, categories={float(action): str(action) for action in ACTIONS}),
         y=Axis("Value", LOWEST, HIGHEST, ticks=ticks),
     )
     bars.rule(y=0)
@@ -15,7 +15,7 @@ def build(view: View) -> None:
     bars.segments({"x0": ACTIONS - 0.34, "y0": TRUTH, "x1": ACTIONS + 0.32, "y1": TRUTH}, "truth")
     bars.labels(label(1, TRUTH[0], "truth"), "ink", anchor="top_center", dy=4)
     bars.labels("values", "estimate", anchor="bottom_center", dy=-4)
-    bars.arrows("push", "remedy")
+    bars.pinned(y=(LOWEST + 0.5, HIGHEST)).arrows("push", "remedy")
     bars.labels("coverage", "data", anchor="bottom_center", dy=-3, small=True)
 
     history = view.plot(

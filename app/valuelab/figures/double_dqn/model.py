@@ -82,10 +82,11 @@ class DoubleDQN(Model):
             readouts[f"mean_{name}"] = number(mean, 3)
             readouts[f"example_{name}"] = number(target[chosen])
             series[f"{name}_bars"] = {
-                "left": EDGES[:-1] + 0.015,
-                "right": EDGES[1:] - 0.015,
+                "left": EDGES[:-1],
+                "right": EDGES[1:],
                 "bottom": np.zeros(len(EDGES) - 1),
-                "top": side * counts[row] / counts.max(),
+                "top": counts[row] / counts.max(),
+                "draws": counts[row],
             }
             series[f"{name}_mean"] = {"x": [mean, mean], "y": [0, side * 1.12]}
             series[f"{name}_label"] = label(mean, side * 1.12, f"mean {number(mean).text}")

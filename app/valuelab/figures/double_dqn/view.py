@@ -15,7 +15,7 @@ def build(view: View) -> None:
         x=Axis("Action", 0, 11, extent="actions", whole=True),
         y=Axis("Estimated value", -5, 5, ticks=(-4, -2, 0, 2, 4)),
     )
-    one.line({"x": [-5, 105], "y": [0, 0]}, "truth", width=1.25)
+    one.guides.line({"x": [-5, 105], "y": [0, 0]}, "truth", width=1.25)
     one.dots("networks", "estimate", y="online", size=6, hollow=True, line_alpha=0.8)
     one.dots("networks", "target", y="target", size=7)
     one.line("lookup", "remedy", width=1.5)
@@ -29,11 +29,12 @@ def build(view: View) -> None:
     for name, (words, tone, side) in RULES.items():
         one.dots(f"{name}_choice", tone, size=15, hollow=True, marker="square" if side > 0 else "diamond")
         one.labels(f"{name}_name", tone, anchor="center", dy=-19 * side, backed=True)
-        many.bars(f"{name}_bars", tone, opacity=0.55)
-        many.line(f"{name}_mean", tone)
+        histogram = many.strip(Axis("Draws, as a share of the fullest bin", 0, 1), at=(0, side))
+        histogram.bars(f"{name}_bars", tone, opacity=0.55, line_color="paper", line_width=0.6)
+        many.guides.line(f"{name}_mean", tone)
         many.labels(f"{name}_label", tone, dx=6)
         many.labels(label(EDGES[0], 0.75 * side, words), tone, bold=True)
-    many.line({"x": [0, 0], "y": [-1.3, 1.3]}, "truth", width=1.25)
+    many.guides.line({"x": [0, 0], "y": [-1.3, 1.3]}, "truth", width=1.25)
     many.labels(label(0, 1.12, "truth"), "truth", anchor="center_right", dx=-6)
 
     frozen, online = r"{\tone{target} Q^-}", r"{\tone{estimate} Q}"

@@ -11,11 +11,11 @@ def build(view: View) -> None:
         x=states,
         y=Axis("Relative change", -0.48, 1.25, ticks=(0, 0.5, 1)),
     )
-    update.bars("tiles", "data", opacity=0.25)
-    update.bars("active", "data", opacity=1)
+    update.guides.bars("tiles", "data", opacity=0.25)
+    update.guides.bars("active", "data", opacity=1)
     update.area("moves", "returns", opacity=0.25)
     update.line("moves", "returns", width=1.5)
-    update.line("stem", "ink", width=1)
+    update.guides.line("stem", "ink", width=1)
     update.dots("updated", "ink")
     update.labels("updated", "ink", anchor="bottom_center", dy=-6)
     update.click(x="updated")

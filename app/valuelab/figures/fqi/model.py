@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache, partial
 import numpy as np
 import param
 
-from valuelab.figures.corridor_series import FAR, picture
+from valuelab.figures.corridor_series import picture
 from valuelab.figures.rounding import percent
 from valuelab.kit import Action, Frame, Model, Player, Preset, Readout, Run, label, number
 from valuelab_sims import corridor, features, fitted_q, trees
@@ -145,9 +145,9 @@ class FittedQ(Model):
         target = batch.rewards[row] + GAMMA * ahead
         series = picture(now.q, batch.states, batch.actions, now.targets)
         series |= {
-            "errors": {"x": np.arange(k + 1), "y": errors.clip(max=1e3)},
-            "here": {"x": [k], "y": [np.clip(now.error, LEAST_ERROR, MOST_ERROR)]},
-            "example": {"x": batch.states[row], "y": now.targets[[row]].clip(-FAR, FAR)},
+            "errors": {"x": np.arange(k + 1), "y": errors},
+            "here": {"x": [k], "y": [now.error]},
+            "example": {"x": batch.states[row], "y": now.targets[[row]]},
         }
         if now.error > MOST_ERROR:
             series["verdict"] = label(MOST_ITERATIONS / 2, MOST_ERROR, "off the scale")

@@ -22,8 +22,8 @@ def build(view: View) -> None:
     exact = corridor.error(corridor.value_iteration()[:9])
     errors.line({"x": np.arange(len(exact)), "y": exact}, "truth", width=1.25)
     errors.labels(label(7, 0.0045, "exact backups"), "truth", dx=2)
-    errors.line("errors", "estimate", width=2.5)
-    errors.dots("here", "estimate", size=10)
+    errors.pinned(y=(1e-9, 1e3)).line("errors", "estimate", width=2.5)
+    errors.pinned(y=(LEAST_ERROR, MOST_ERROR)).dots("here", "estimate", size=10)
     errors.labels("verdict", "danger", anchor="top_center", dy=8, backed=True)
     errors.click(x="iterations")
 

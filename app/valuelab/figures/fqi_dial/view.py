@@ -11,7 +11,9 @@ def build(view: View) -> None:
         '<span class="target">Targets in memory</span> and <span class="estimate">the values</span>',
     )
     for name in NAMES:
-        values.line("answer", "target", y=name, width=8, line_alpha=0.2, level="underlay")
+        values.pinned(y=corridor_plot.FAR).line(
+            "answer", "target", y=name, width=8, line_alpha=0.2, level="underlay"
+        )
     values.labels(label(0, 1.08, "pale: fitted Q’s answer"), "target")
 
     errors = view.plot(

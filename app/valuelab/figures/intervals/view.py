@@ -15,12 +15,12 @@ def build(view: View) -> None:
         plot = view.plot(
             f'<span class="{tone}">{words}</span>: latest trials',
             x=Axis("First effect, less the truth", -REACH, REACH, ticks=(-1, 0, 1)),
-            y=Axis("", -0.02, 1.02, ticks=()),
+            y=Axis("Rank of the estimate, from 0 to 1", -0.02, 1.02, ticks=()),
         )
         plot.segments(f"{name}_hits", tone, width=1.25, line_alpha=0.55)
         plot.segments(f"{name}_misses", "danger", width=2)
         plot.dots(f"{name}_marks", "danger", size=4, line_color=None)
-        plot.line({"x": [0, 0], "y": [-0.02, 1.02]}, "truth", width=1.5)
+        plot.guides.line({"x": [0, 0], "y": [-0.02, 1.02]}, "truth", width=1.5)
         plot.labels(label(0, 0.5, "truth"), "truth", anchor="center", backed=True)
         plot.labels(f"{name}_count", "danger", anchor="top_left", dx=2, backed=True)
         view.readout(name, f"{words} covers", tone)

@@ -38,7 +38,7 @@ def _curves(stages: list[Stage]) -> dict[str, Series]:
     fresh = np.diff(episodes, prepend=0) > 0
     series: dict[str, Series] = {
         "episodes": {"x": steps[fresh], "y": last[fresh]},
-        "curves": {"x": steps, "mean": mean, "earned": earned, "value": value.clip(-TOP, 2 * TOP)},
+        "curves": {"x": steps, "mean": mean, "earned": earned, "value": value},
     }
     if end.episodes:
         below_rule = min(end.earned, 0.88 * CEILING)

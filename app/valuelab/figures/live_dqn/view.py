@@ -8,10 +8,10 @@ from valuelab_sims import cartpole
 
 GROUND, HEIGHT = 96, 190
 STEPS = Axis(
-    "Thousands of steps",
+    "Steps",
     0,
     1.42 * MOST_STEPS,
-    ticks={step: str(step // 1000) for step in range(0, MOST_STEPS + 1, 10_000)},
+    ticks={step: f"{step // 1000}k" if step else "0" for step in range(0, MOST_STEPS + 1, 10_000)},
 )
 NEXT_VALUES = {
     "frozen": r"\max\nolimits_a {\tone{target} Q^-}(s', a)",
@@ -47,7 +47,7 @@ def build(view: View) -> None:
     values.line({"x": [0, MOST_STEPS], "y": [CEILING, CEILING]}, "truth", width=1.5)
     values.labels(label(MOST_STEPS, CEILING, "best possible"), "truth", anchor="bottom_right", dy=-3)
     values.line("curves", "returns", y="earned", width=1.75)
-    values.line("curves", "estimate", y="value", width=2.5)
+    values.pinned(y=(-TOP, 2 * TOP)).line("curves", "estimate", y="value", width=2.5)
     values.labels("earned_label", "returns", dx=5, backed=True)
     values.labels("value_label", "estimate", dx=5, backed=True)
     values.labels("runaway_label", "danger", dx=8, backed=True)

@@ -19,7 +19,7 @@ PERIODS = np.arange(1, 1001)
 DRAWN_PERIODS = np.geomspace(1, PERIODS[-1], 120).round().astype(int)
 TAUS = np.geomspace(0.001, 1, 120)
 TRUTH = np.array([lagged.GAMMA, 1.0])
-REACH = 5.2  # how far the path's plot extends from the truth, on its own scale
+REACH, GONE = 30, 5000  # from the truth: how far the path's plot extends, and how far a path is followed
 SYSTEMS = {
     "off-policy": lagged.two_states(lagged.OFF_POLICY),
     "on-policy": lagged.two_states(lagged.ON_POLICY),
@@ -47,16 +47,11 @@ def _sweep(data: str, step_size: float, polyak: bool) -> tuple[dict[str, Series]
     return series, int(stable[0]) if len(stable) else None
 
 
-def plotted(values: Floats) -> Floats:
-    """Where values (..., 2) are drawn: to scale near the truth, and logarithmically far from it."""
-    return np.arcsinh(3 * (values - TRUTH))
-
-
 def _in_view(weights: Floats) -> Series:
     """The two values along a path, until it has gone too far to come back into view."""
     with np.errstate(over="ignore", invalid="ignore"):
-        points = plotted(weights @ lagged.FEATURES.T)
-    near = np.logical_and.accumulate(np.abs(points).max(axis=1) < 2 * REACH)
+        points = weights @ lagged.FEATURES.T
+    near = np.logical_and.accumulate(np.abs(points - TRUTH).max(axis=1) < GONE)
     return {"x": points[near, 0], "y": points[near, 1]}
 
 
@@ -117,7 +112,7 @@ class MovingTarget(Model):
             "copies": _in_view(frozen[:250]),
         }
         if diverges:
-            series["verdict"] = label(-REACH, REACH, "diverges")
+            series["verdict"] = label(TRUTH[0] - REACH, TRUTH[1] + REACH, "diverges")
         span = "1/τ updates" if polyak else "update" if self.period == 1 else f"{self.period:,} updates"
         return Frame(
             summary=(

@@ -1,6 +1,4 @@
-import numpy as np
-
-from valuelab.figures.moving_target.model import REACH, plotted
+from valuelab.figures.moving_target.model import REACH, TRUTH
 from valuelab.kit import label
 from valuelab.kit.view import Axis, View
 
@@ -11,24 +9,23 @@ SWEEPS = {
 
 
 def build(view: View) -> None:
-    marks = np.array([-20, -3, 0, 1, 2, 5, 20])
-    across, up = (
-        dict(zip(places, map(str, marks), strict=True)) for places in plotted(marks[:, None] * 1.0).T.tolist()
+    first, second = TRUTH
+    ticks = (-20, -3, 0, 1, 2, 5, 20)
+    x = Axis(
+        "First value (compressed scale)", first - REACH, first + REACH, ticks=ticks, compress=(first, 1 / 3)
     )
-    path = view.plot(
-        'The values’ path, and <span class="target">○ each target</span>',
-        x=Axis("First value (compressed scale)", -REACH, REACH, ticks=across),
-        y=Axis("Second value", -REACH, REACH, ticks=up, grid=False),
+    y = Axis(
+        "Second value", second - REACH, second + REACH, ticks=ticks, compress=(second, 1 / 3), grid=False
     )
-    path.line({"x": [0, 0], "y": [-REACH, REACH]}, "truth", width=1)
-    path.line({"x": [-REACH, REACH], "y": [0, 0]}, "truth", width=1)
+    path = view.plot('The values’ path, and <span class="target">○ each target</span>', x=x, y=y)
+    path.rule(x=first, tone="truth")
+    path.rule(y=second, tone="truth")
     path.dots("copies", "target", size=6, hollow=True, line_alpha=0.7)
     path.line("path", "estimate", width=1.75)
     path.line("diverging", "danger", width=1.75)
-    x, y = plotted(np.zeros(2))
-    path.dots({"x": [x], "y": [y]}, "ink", size=7)
-    path.labels(label(x, y, "start"), "ink", anchor="center_right", dx=-6, backed=True)
-    path.labels(label(-REACH, 0, "truth"), "truth", anchor="bottom_left", dx=4, dy=-2, backed=True)
+    path.dots({"x": [0], "y": [0]}, "ink", size=7)
+    path.labels(label(0, 0, "start"), "ink", anchor="center_right", dx=-6, backed=True)
+    path.labels(label(x.start, second, "truth"), "truth", anchor="bottom_left", dx=4, dy=-2, backed=True)
     path.labels("verdict", "danger", anchor="top_left", dx=4, dy=4, backed=True)
 
     for flag, (control, symbol, axis) in SWEEPS.items():
@@ -38,7 +35,7 @@ def build(view: View) -> None:
             y=Axis("Error’s growth per period", -0.05, 2.6, ticks=(0, 1, 2)),
             when=flag,
         )
-        sweep.bars(
+        sweep.guides.bars(
             {"left": [axis.start], "right": [axis.end], "bottom": [1], "top": [2.6]}, "danger", opacity=0.1
         )
         sweep.labels(label(axis.start, 2.6, "diverges"), "danger", anchor="top_left", dx=6, dy=4)

@@ -11,8 +11,8 @@ import param
 
 from valuelab.figures.offline_grid import picture
 from valuelab.kit import Frame, Model, Player, Preset, Readout, Run, number, text
-from valuelab_sims import gridworld as grid
 from valuelab_sims import offline
+from valuelab_sims import offline_maze as grid
 from valuelab_sims.arrays import Floats
 from valuelab_sims.offline import Estimate, Evidence
 
@@ -39,8 +39,8 @@ BEHAVIOURS = {
 def _draws(behaviour: str, seed: int) -> tuple[Floats, grid.Log]:
     """The guesses, and the longest log. A shorter log is the first episodes of this one."""
     rng = np.random.default_rng(seed)
-    guesses = rng.normal(0, GUESS_SPREAD, (grid.STATES, grid.ACTIONS))
-    return guesses, grid.record(rng, BEHAVIOURS[behaviour], MOST_EPISODES)
+    guesses = rng.normal(0, GUESS_SPREAD, (*grid.WORLD.shape, grid.ACTIONS))[::-1]  # from the bottom row up
+    return guesses.reshape(grid.STATES, -1), grid.record(rng, BEHAVIOURS[behaviour], MOST_EPISODES)
 
 
 @dataclass(frozen=True)
@@ -134,10 +134,9 @@ class OfflineGrid(Model):
     def _after(self, sweeps: int) -> Frame:
         log, estimates = self._experiment.log, _run(self._experiment).through(sweeps)[-1]
         claimed = np.array([each.values[grid.START] for each in estimates.values()])
-        true = np.array([grid.evaluate(each.policy)[grid.START] for each in estimates.values()])
+        true = np.array([grid.MAZE.evaluate(each.policy)[grid.START] for each in estimates.values()])
         shown, row = estimates[self.method], list(estimates).index(self.method)
-        excess = shown.values - grid.best_values()
-        inflated = log.visited & (excess > TOLERANCE)
+        inflated = log.visited & (shown.values - grid.best_values() > TOLERANCE)
         route, covered = grid.route(shown.policy, log.seen), int(log.seen.sum())
         readouts = {
             "claimed": number(claimed[row], 1),
@@ -159,16 +158,10 @@ class OfflineGrid(Model):
         return Frame(
             summary=f"{verdict} {_describe(log, shown, route)}",
             series={
-                "coverage": picture.coverage(log.counts),
-                **picture.learned(log, shown, route),
-                "inflated": picture.squares(inflated, 0.465),
+                **picture.grids(log, shown, inflated, route),
                 "claimed": picture.bars(claimed, -0.17),
                 "true": picture.bars(true, 0.17),
                 "chosen": {"x": [-1000, 1000], "low": [row - 0.46] * 2, "high": [row + 0.46] * 2},
-            },
-            images={
-                "value": picture.image(shown.values, log.visited & ~inflated),
-                "excess": picture.image(excess, inflated),
             },
             flags={method: method == self.method for method in NAMES},
             readouts=readouts,

@@ -1,52 +1,35 @@
-"""Where a log and an estimate go on the grid. A cell is a unit square, centred on its whole-number place."""
+"""A log and an estimate, as the series that the view's grids and bars read."""
 
 from __future__ import annotations
 
 import numpy as np
 
-from valuelab.kit import number
+from valuelab.kit import cells, number
 from valuelab.kit.model.frame import Series
-from valuelab_sims import gridworld as grid
-from valuelab_sims.arrays import Bools, Floats, Ints
+from valuelab_sims.arrays import Bools, Floats
 from valuelab_sims.offline import Estimate, Evidence
+from valuelab_sims.offline_maze import PAYS, WORLD
 
 LONGEST_BAR = 150
 
 
 def payment(state: int) -> str:
-    return f"{grid.PAYS[state]:+.0f}".replace("-", "−")
+    return f"{PAYS[state]:+.0f}".replace("-", "−")
 
 
-def squares(cells: Bools, half: float = 0.48) -> Series:
-    x, y = grid.PLACES[cells].T
-    return {"left": x - half, "right": x + half, "bottom": y - half, "top": y + half}
-
-
-def pointers(shown: Bools, sizes: Floats, reach: float) -> Series:
-    """A triangle for each shown (state, action), `reach` from the middle of its cell and pointing outwards."""
-    states, actions = np.nonzero(shown)
-    x, y = (grid.PLACES[states] + reach * grid.MOVES[actions]).T
-    return {"x": x, "y": y, "size": sizes[shown], "angle": actions * np.pi / 2}
-
-
-def image(values: Floats, shown: Bools) -> Floats:
-    return np.where(shown, values, 0).reshape(grid.HEIGHT, grid.WIDTH)
-
-
-def coverage(counts: Ints) -> Series:
-    """Sizes grow with the logarithm of the count, as far as 200."""
-    return pointers(counts > 0, 4.5 + 1.7 * np.log(counts.clip(1, 200)), 0.25)
-
-
-def learned(log: Evidence, estimate: Estimate, route: list[int]) -> dict[str, Series]:
-    """The values, the policy and its route, in the states that the log visits."""
-    taken, sizes = log.visited[:, None] & (estimate.policy > 0.1), 8.5 * np.sqrt(estimate.policy)
-    x, y = grid.PLACES[log.visited].T
+def grids(log: Evidence, estimate: Estimate, inflated: Bools, route: list[int]) -> dict[str, Series]:
+    """The log's counts, and the values, the policy and its route, in the states that the log visits."""
+    visited, too_high, values = map(WORLD.laid_out, (log.visited, inflated, estimate.values))
+    likely = estimate.policy * (estimate.policy > 0.1)
+    rows, columns = np.divmod(route, WORLD.shape[1])
     return {
-        "values": {"x": x, "y": y, "text": [number(v, 0).text for v in estimate.values[log.visited]]},
-        "logged": pointers(taken & log.seen, sizes, 0.37),
-        "unlogged": pointers(taken & ~log.seen, 1.3 * sizes, 0.37),
-        "route": {"x": grid.PLACES[route, 0], "y": grid.PLACES[route, 1]},
+        "coverage": cells(WORLD.laid_out(log.counts), where=visited),
+        "sound": cells(values, where=visited & ~too_high),
+        "inflated": cells(values, where=too_high),
+        "values": cells(values, where=visited, digits=0),
+        "logged": cells(WORLD.laid_out(likely * log.seen), where=visited),
+        "unlogged": cells(WORLD.laid_out(likely * ~log.seen), where=visited),
+        "route": {"x": columns, "y": rows},
     }
 
 
@@ -55,7 +38,7 @@ def bars(values: Floats, offset: float) -> Series:
     y = np.arange(len(values)) + offset
     return {
         "left": np.zeros(len(values)),
-        "right": np.minimum(values, LONGEST_BAR),
+        "right": values,
         "bottom": y + 0.13,
         "top": y - 0.13,
         "x": np.full(len(values), LONGEST_BAR),

@@ -39,20 +39,16 @@ class OfflineRuns(recorded.Recorded):
         doc="Who wrote the data.",
     )
 
-    def _marks(
-        self, name: str, variants: list[Variant], key: str, limits: tuple[float, float]
-    ) -> dict[str, Series]:
+    def _marks(self, name: str, variants: list[Variant], key: str) -> dict[str, Series]:
         """A dot and an interval in each variant's row, and single seeds if they are asked for."""
         rows = np.arange(len(variants))
         y, low, high = (
-            np.clip(
-                [recorded.across_training(each, key)[part][self.checkpoint] for each in variants], *limits
-            )
+            np.array([recorded.across_training(each, key)[part][self.checkpoint] for each in variants])
             for part in ("y", "low", "high")
         )
         series: dict[str, Series] = {name: {"x": y, "y": rows, "x0": low, "x1": high, "y0": rows, "y1": rows}}
         if self.show_seeds:
-            seeds = np.clip([each[key][self.checkpoint] for each in variants], *limits)
+            seeds = np.array([each[key][self.checkpoint] for each in variants])
             series[f"{name}_seeds"] = {"x": seeds.ravel(), "y": rows.repeat(seeds.shape[1]) + 0.2}
         return series
 
@@ -73,10 +69,8 @@ class OfflineRuns(recorded.Recorded):
     def frame(self) -> Frame:
         variants = self.find(f"with log = {self.log!r}", lambda settings: settings["log"] == self.log)
         best, rows = variants[0].task.best_return, np.arange(len(variants))
-        series = self._log(variants) | self._marks("return", variants, "returns", (0, best))
-        series |= self._marks("claimed", variants, "claimed", VALUES) | self._marks(
-            "earned", variants, "earned", VALUES
-        )
+        series = self._log(variants) | self._marks("return", variants, "returns")
+        series |= self._marks("claimed", variants, "claimed") | self._marks("earned", variants, "earned")
         series["gaps"] = {"x0": series["earned"]["x"], "x1": series["claimed"]["x"], "y0": rows, "y1": rows}
         right = series["return"]["x"]
         series["bars"] = {"left": 0 * rows, "right": right, "bottom": rows + 0.09, "top": rows - 0.09}

@@ -1,7 +1,7 @@
 from valuelab.figures.offline_runs.model import VALUES
 from valuelab.kit.view import Axis, View
 
-ROWS = Axis("", 1, 0, ticks=(), extent="rows")
+ROWS = Axis("Method", 1, 0, categories="names", extent="rows")
 
 
 def build(view: View) -> None:
@@ -21,11 +21,12 @@ def build(view: View) -> None:
     returns.labels("scores", "returns", anchor="bottom_right", dy=-4)
 
     low, high = VALUES
-    values = view.plot(
+    plot = view.plot(
         '<span class="estimate">● Claimed</span> and <span class="truth">○ earned</span>',
         x=Axis("Discounted return", 0.8 * low, 1.3 * high, log=True, ticks=(1, 100, 10_000)),
         y=ROWS,
     )
+    values = plot.pinned(x=VALUES)
     values.segments("gaps", "truth", width=1)
     values.segments("earned", "muted")
     values.segments("claimed", "estimate")

@@ -7,6 +7,7 @@ import param
 
 from valuelab.figures import recorded
 from valuelab.kit import Frame, Player, Preset, number, text
+from valuelab.kit.model.frame import Series
 from valuelab_sims import catch, tasks
 from valuelab_sims.traces import Variant
 
@@ -14,6 +15,10 @@ FRAMES = 4
 STEPS = tasks.make("catch", repeat=2).time_limit
 MOVES = ("left", "stay", "right")
 STACKS = {"four": FRAMES, "one": 1}
+
+
+def _in_balls(returns: Series) -> Series:
+    return {key: np.divide(column, 1 if key == "x" else catch.POINTS) for key, column in returns.items()}
 
 
 class Pixels(recorded.Recorded):
@@ -68,7 +73,11 @@ class Pixels(recorded.Recorded):
             "q": recorded.padded(np.nanmin(everything), 0.9 * np.nanmax(everything)),
         }
         places, picked = np.arange(len(MOVES)), np.arange(len(MOVES)) == chosen
-        series = self.curves("four", stacks["four"], "returns") | self.curves("one", stacks["one"], "returns")
+        series = {
+            key: _in_balls(curve)
+            for name, each in stacks.items()
+            for key, curve in self.curves(name, each, "returns").items()
+        }
         for name, among in (("chosen", picked), ("others", ~picked)):
             series[name] = {
                 "left": places[among] - 0.35,

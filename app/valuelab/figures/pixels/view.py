@@ -28,7 +28,7 @@ def build(view: View) -> None:
     view.diagram(tiles, heading="What the network sees")
     values = view.plot(
         "Its value for each move",
-        x=Axis("Move the paddle", -0.6, len(MOVES) - 0.4, ticks=dict(enumerate(MOVES))),
+        x=Axis.columns("Move the paddle", MOVES),
         y=Axis("Value", 0, 1, extent="q"),
         share=1,
     )
@@ -36,8 +36,7 @@ def build(view: View) -> None:
     values.bars("chosen", "estimate")
     values.labels("q", "estimate", anchor="bottom_center", dy=-2, backed=True)
 
-    balls = {count * catch.POINTS: str(count) for count in range(catch.BALLS + 1)}
-    caught = Axis(f"Balls caught, of {catch.BALLS}", -1, 1.15 * max(balls), ticks=balls)
+    caught = Axis(f"Balls caught, of {catch.BALLS}", -0.1, 1.15 * catch.BALLS, ticks=range(catch.BALLS + 1))
     returns = view.plot("How well it plays (recorded)", x=TRAINING, y=caught, share=1.1)
     draw_curves(returns, "one", "muted", dash="dotted")
     draw_curves(returns, "four", "returns")

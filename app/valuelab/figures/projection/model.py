@@ -28,7 +28,7 @@ def _sweep(gamma: float, two_samples: bool) -> dict[str, Series]:
     near = tip + NEAR_TIP
     x = np.sort(np.append(WEIGHTINGS, near[(near > first) & (near < last)]))
     errors = errors_across(gamma, x, two_samples)
-    td, residual = np.minimum(errors[:, 1:] / errors[:, :1], 10 * CEILING).T
+    td, residual = (errors[:, 1:] / errors[:, :1]).T
     bound, passing = 1 / (1 - gamma), np.interp(ON_POLICY, x, residual)  # the label keeps clear of both
     heights = 10 ** spread(np.log10([td[-1], residual[-1]]), 0.25, 0.05, np.log10(CEILING) - 0.15)
     series: dict[str, Series] = {

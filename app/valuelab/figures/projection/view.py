@@ -40,12 +40,13 @@ def build(view: View) -> None:
         y=Axis("VE ÷ the least VE", 0.8, CEILING, log=True, ticks=(1, 10, 100)),
     )
     ratios.rule(x=ON_POLICY, tone="rule")
-    ratios.bars("diverges", "danger", opacity=0.1)
+    ratios.guides.bars("diverges", "danger", opacity=0.1)
     ratios.labels("diverges_label", "danger", anchor="top_right", dx=-12, dy=2, backed=True)
-    ratios.line("ratios", "estimate", y="unstable", width=1.5, dash="dotted")
+    curves = ratios.pinned(y=(0.1, 10 * CEILING))
+    curves.line("ratios", "estimate", y="unstable", width=1.5, dash="dotted")
     for name in ("residual", "td"):
         tone, marker, size = SOLUTIONS[name]
-        ratios.line("ratios", tone, y=name)
+        curves.line("ratios", tone, y=name)
         ratios.dots("here", tone, y=name, size=size, marker=marker)
         ratios.labels(f"{name}_name", tone, dx=7)
     ratios.dots("bound", "ink", size=20, hollow=True, marker="dash")

@@ -9,13 +9,15 @@ import numpy as np
 from valuelab.figures import recorded
 from valuelab.figures.recorded import DASHED, DOTTED, SOLID
 from valuelab.kit.model.frame import Series
-from valuelab_sims.arrays import Floats
 from valuelab_sims.traces import Variant
 
 Extent: TypeAlias = tuple[float, float]
 Picture: TypeAlias = tuple[dict[str, Series], Extent, Extent]  # its series, and the extents of its axes
 
 MOMENTS = (20, 4, 1)  # steps before the probe episode ends, at which C51's distribution is drawn
+SMALL_GAP = (
+    0.3  # the axis magnifies gaps between two values up to this, which are the ones that noise can reverse
+)
 
 
 def picture(extension: str, having: Variant, lacking: Variant, checkpoint: int) -> Picture:
@@ -81,33 +83,32 @@ def _distributions(variant: Variant, checkpoint: int) -> Picture:
     every = variant["probe_distributions"][checkpoint].astype(float)
     moments = np.minimum(MOMENTS, len(every))
     rows = np.arange(len(moments))[::-1]
-    heights = 0.62 * every[-moments] / every[-moments].max(axis=1, keepdims=True)
-    bottom, centres = rows.repeat(len(atoms)), np.tile(atoms, len(rows))
     words = [f"{moment} step{'s' * int(moment > 1)} before the fall" for moment in moments]
     series: dict[str, Series] = {
-        "atoms": {
-            "left": centres - 0.4 * gap,
-            "right": centres + 0.4 * gap,
-            "bottom": bottom,
-            "top": bottom + heights.ravel(),
-        },
-        "moments": {"x": np.full(len(rows), low), "y": rows + 0.66, "text": words},
+        f"atoms_{named}": {
+            "left": atoms - 0.4 * gap,
+            "right": atoms + 0.4 * gap,
+            "bottom": 0 * atoms,
+            "top": probabilities / probabilities.max(),
+            "atom": atoms,
+            "probability": probabilities,
+        }
+        for named, probabilities in zip(MOMENTS, every[-moments], strict=True)
     }
+    series["moments"] = {"x": np.full(len(rows), low), "y": rows + 0.66, "text": words}
     return series, (low - gap, high + gap), (0, len(rows) + 0.05)
-
-
-def stretched(gap: Floats) -> Floats:
-    """A scale that magnifies small gaps between two values, which are the ones that noise can reverse."""
-    return np.arcsinh(gap / 0.3)
 
 
 def _noise(variant: Variant, checkpoint: int) -> Picture:
     steps, x = _countdown(variant)
     noisy, plain = (
-        stretched(variant[key][..., -1].astype(float) - variant[key][..., 0])
+        variant[key][..., -1].astype(float) - variant[key][..., 0]
         for key in ("probe_noisy_values", "probe_values")
     )
-    y = recorded.padded(noisy.min(), noisy.max())
+    low, high = SMALL_GAP * np.sinh(
+        recorded.padded(*np.arcsinh([noisy.min() / SMALL_GAP, noisy.max() / SMALL_GAP]))
+    )
+    y = low, high  # padded as the axis spaces it
     series: dict[str, Series] = {
         "draws": recorded.several(steps, noisy[checkpoint]),
         "noiseless": {"x": steps, "y": plain[checkpoint]},

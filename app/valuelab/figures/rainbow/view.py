@@ -1,7 +1,7 @@
-import numpy as np
+from typing import Any
 
 from valuelab.figures.rainbow.model import EXTENSIONS
-from valuelab.figures.rainbow.pictures import stretched
+from valuelab.figures.rainbow.pictures import MOMENTS, SMALL_GAP
 from valuelab.figures.recorded_view import TRAINING, draw_baseline, draw_curves, draw_key
 from valuelab.kit.view import Axis, Plot, View
 
@@ -17,10 +17,8 @@ RULES = {
 }
 
 
-def _picture(
-    view: View, flag: str, heading: str, x_label: str, y_label: str, ticks: dict[float, str] | None = None
-) -> Plot:
-    y = Axis(y_label, 0, 1, extent="picture_y", ticks=ticks)
+def _picture(view: View, flag: str, heading: str, x_label: str, y_label: str, **y_axis: Any) -> Plot:
+    y = Axis(y_label, 0, 1, extent="picture_y", **y_axis)
     return view.plot(heading, x=Axis(x_label, 0, 1, extent="picture_x"), y=y, when=flag)
 
 
@@ -36,7 +34,7 @@ def _pictures(view: View) -> None:
         view, "prioritised", "How often each is replayed", "The first steps in memory", "Relative rate"
     )
     rates.segments("rates", "data", width=1)
-    rates.line({"x": [0, 10_000], "y": [1, 1]}, "truth", width=1)
+    rates.guides.line({"x": [0, 10_000], "y": [1, 1]}, "truth", width=1)
     rates.dots("falls", "danger", size=7)
     draw_key(rates, "rates", "danger", "truth")
 
@@ -46,12 +44,14 @@ def _pictures(view: View) -> None:
         streams.line("streams", "remedy", y=push, width=1.25)
     draw_key(streams, "streams", "estimate", "remedy")
 
-    atoms = _picture(view, "c51", "The return’s distribution", "Discounted return", "", ticks={})
-    atoms.bars("atoms", "estimate")
+    atoms = _picture(view, "c51", "The return’s distribution", "Discounted return", "", ticks=())
+    for row, moment in enumerate(reversed(MOMENTS)):
+        strip = atoms.strip(Axis("Probability, as a share of the largest", 0, 1), at=(row, row + 0.62))
+        strip.bars(f"atoms_{moment}", "estimate")
     atoms.labels("moments", "ink", anchor="bottom_left")
 
-    ticks = {float(stretched(np.array(gap))): f"{gap:g}" for gap in (-10, -1, 0, 1, 10)}
-    noise = _picture(view, "noisy", "The push it prefers", COUNTDOWN, "Q(right) − Q(left)", ticks)
+    gaps = {"ticks": (-10, -1, 0, 1, 10), "compress": (0, SMALL_GAP)}
+    noise = _picture(view, "noisy", "The push it prefers", COUNTDOWN, "Q(right) − Q(left)", **gaps)
     noise.rule(y=0)
     noise.line("draws", "remedy", width=0.75, line_alpha=0.7)
     noise.line("noiseless", "estimate")
@@ -59,19 +59,18 @@ def _pictures(view: View) -> None:
 
 
 def build(view: View) -> None:
-    names = {float(row): words.replace("-", "‐") for row, (words, _) in enumerate(EXTENSIONS.values())}
     ranking = view.plot(
         "What each one adds",
         x=Axis("Gain in average return", -1, 1, extent="gain", count=3),
-        y=Axis("", len(names) - 0.5, -0.5, ticks=names, grid=False),
+        y=Axis.rows("Extension", (words for words, _ in EXTENSIONS.values())),
         share=1.1,
     )
-    ranking.bars("here", "muted", opacity=0.12)
+    ranking.guides.bars("here", "muted", opacity=0.12)
     ranking.rule(x=0)
     ranking.dots("gain_seeds", "returns", size=4, fill_alpha=0.5, line_alpha=0)
     ranking.segments("intervals", "returns")
     ranking.dots("clear", "returns", size=11)
-    ranking.dots("unclear", "returns", size=8, hollow=True, fill_color=ranking.colour("paper"))
+    ranking.dots("unclear", "returns", size=8, hollow=True, fill_color="paper")
 
     returns = view.plot("Its play (recorded)", x=TRAINING, y=Axis("Return", 0, 1, extent="return"))
     draw_curves(returns, "lacking", "muted", dash="dotted")

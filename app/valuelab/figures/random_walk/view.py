@@ -6,7 +6,7 @@ from valuelab.kit.theme import Tone
 from valuelab.kit.view import Axis, View
 from valuelab_sims import random_walk as walk
 
-BASELINE, MU_SCALE = -1.35, 60  # μ is drawn under the values, on a scale of its own
+BASELINE, MOST_MU = -1.35, 0.02  # μ is drawn under the values, on a scale of its own
 LEARNERS: dict[str, Tone] = {"mc": "returns", "td": "estimate"}
 
 
@@ -18,9 +18,9 @@ def build(view: View) -> None:
         y=Axis("Value", BASELINE, 1.05, ticks=(-1, -0.5, 0, 0.5, 1)),
         share=1.45,
     )
-    mu = {"x": np.pad(states, 1, "edge"), "y": BASELINE + MU_SCALE * np.pad(walk.on_policy(), 1)}
-    values.area(mu, "data", opacity=0.3)
-    values.line(mu, "data", width=1)
+    mu = {"x": np.pad(states, 1, "edge"), "y": np.pad(walk.on_policy(), 1)}
+    strip = values.strip(Axis("Share of the time, μ", 0, MOST_MU), at=(BASELINE, BASELINE + 1.2))
+    strip.area(mu, "data", opacity=0.3, line_color="data")
     values.labels(label(530, BASELINE + 0.1, "μ, time spent"), "data", anchor="bottom_left")
     values.line({"x": states[::9], "y": walk.true_values()[::9]}, "truth", width=1.5)
     values.labels(label(880, 0.95, "truth"), "truth", anchor="center_right")

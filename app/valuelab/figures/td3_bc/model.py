@@ -152,7 +152,7 @@ class TD3BC(Model):
             "targets": {"x": log.actions, "y": log.rewards + td3.GAMMA * now.next_values.min()},
             "truth": {"x": ACTIONS, "y": truth},
             "truth_name": label(1, heights[-1], "truth"),
-            "actor": label(now.action, min(now.here[0], CEILING), "actor"),
+            "actor": label(now.action, now.here[0], "actor"),
             "drop": {"x": [now.action] * 2, "y": [FLOOR, now.here[0]]},
         }
         for i, curve in enumerate(now.curves):

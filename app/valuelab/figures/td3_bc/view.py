@@ -11,9 +11,9 @@ def build(view: View) -> None:
         y=Axis("Value", FLOOR, CEILING, ticks=ticks),
         share=1.3,
     )
-    values.band("logged", "data")
+    values.guides.band("logged", "data")
     values.labels("logged_name", "data", anchor="top_center", dy=3)
-    values.line("drop", "muted", width=1)
+    values.guides.line("drop", "muted", width=1)
     values.line("truth", "truth", width=1.5)
     values.labels("truth_name", "truth", dx=7)
     values.dots("targets", "target", size=6, line_color=None, fill_alpha=0.7)
@@ -21,11 +21,12 @@ def build(view: View) -> None:
     values.labels("critic_2_name", "remedy", dx=7)
     values.line("critic_1", "estimate", width=2.25)
     values.labels("critic_1_name", "estimate", dx=7)
-    values.dots("actor", "ink", size=11)
-    values.labels("actor", "ink", anchor="bottom_right", dx=-4, dy=-5, backed=True)
-    values.arrows("critic", "estimate")
+    actor = values.pinned(y=(FLOOR, CEILING))
+    actor.dots("actor", "ink", size=11)
+    actor.labels("actor", "ink", anchor="bottom_right", dx=-4, dy=-5, backed=True)
+    values.guides.arrows("critic", "estimate")
     values.labels("critic_name", "estimate", anchor="top_center", dy=4)
-    values.arrows("cloning", "remedy")
+    values.guides.arrows("cloning", "remedy")
     values.labels("cloning_name", "remedy", anchor="bottom_center", dy=-6)
 
     history = view.plot(

@@ -59,7 +59,7 @@ def _logarithm(errors: Floats) -> Floats:
 def _curve(sweeps: Ints, logs: Floats) -> dict[str, Floats]:
     """Errors, given as log₁₀, up to just after they leave the plot for good."""
     end = np.flatnonzero(np.abs(logs) <= DECADES).max(initial=0) + 2
-    return {"x": sweeps[:end].astype(float), "y": 10 ** np.clip(logs[:end], -2 * DECADES, 2 * DECADES)}
+    return {"x": sweeps[:end].astype(float), "y": 10 ** logs[:end].clip(-300, 300)}
 
 
 def _prediction(outlook: Outlook) -> dict[str, Series]:

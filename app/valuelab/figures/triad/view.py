@@ -75,12 +75,13 @@ def build(view: View) -> None:
         ),
         share=1.15,
     )
-    errors.line("predicted", "muted", width=8, line_alpha=0.22)
-    errors.line("pbe", "target", width=1.5)
+    curves = errors.pinned(y=(100.0**-DECADES, 100.0**DECADES))
+    curves.line("predicted", "muted", width=8, line_alpha=0.22)
+    curves.line("pbe", "target", width=1.5)
     errors.labels("predicted_label", "muted", anchor="center_right", dx=-10, backed=True)
     errors.labels("pbe_label", "target", dx=8, backed=True)
     for kind, tone in KINDS.items():
-        errors.line(kind, tone, width=2.5)
+        curves.line(kind, tone, width=2.5)
         errors.labels(f"{kind}_label", tone, dx=8, backed=True)
     errors.dots("now", "ink")
     errors.click(x="sweeps")

@@ -68,7 +68,7 @@ class W2W(Model):
         return Frame(
             summary=self._summary(factor, verdict, readouts["factor"].text, readouts["w_final"].text),
             series={
-                curve: {"x": np.arange(EPISODES + 1), "y": np.maximum(size, 1e-300)},
+                curve: {"x": np.arange(EPISODES + 1), "y": size},
                 f"{curve}_label": label(
                     min(last + 25, 88) if last < 60 else last - 12,
                     np.clip(size[last] * (6 if grows else 1 / 6), 4 * FLOOR, CEILING / 4),

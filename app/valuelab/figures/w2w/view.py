@@ -11,8 +11,9 @@ def build(view: View) -> None:
         share=1.25,
     )
     run.rule(y=1)
-    run.line("growing", "danger", width=2.5)
-    run.line("shrinking", "estimate", width=2.5)
+    curves = run.pinned(y=(1e-100, 1e100))  # so that a fall to 0 is drawn too
+    curves.line("growing", "danger", width=2.5)
+    curves.line("shrinking", "estimate", width=2.5)
     run.labels("growing_label", "danger", anchor="center")
     run.labels("shrinking_label", "estimate", anchor="center")
 

@@ -21,7 +21,7 @@ def _fixed(ticks: list[Tick], axis: Axis | None = None) -> dict[str, Any]:
 
 
 class LivePlots:
-    """The page finds its way about by the names given here: plot:, series:, image:, fixed: and extent:."""
+    """The page finds its way about by the names given here: plot:, series:, image: and fixed:."""
 
     def __init__(self, theme: Theme) -> None:
         self.glyphs = Glyphs(theme)
@@ -80,7 +80,6 @@ class LivePlots:
             return models.DataRange1d(range_padding=0, flipped=axis.start > axis.end)
         extent = models.Range1d(*axis.compressed([axis.start, axis.end]).tolist())
         if axis.extent:
-            extent.name = f"extent:{axis.extent}"
             self._ranges.append((axis, extent))
         return extent
 

@@ -1,30 +1,28 @@
-"""The gridworld's model, its exact values and its logs agree with one another."""
+"""The maze's model, its exact values and its logs agree with one another."""
 
 import numpy as np
 import pytest
 
-from valuelab_sims import gridworld as grid
+from valuelab_sims import offline_maze as grid
 
 
 def state(x, y):
-    return x + grid.WIDTH * y
+    """x and y count from the bottom left."""
+    rows, columns = grid.WORLD.shape
+    return x + columns * (rows - 1 - y)
 
 
 def test_a_move_slips_sideways_and_walls_stop_it():
-    up = grid.transitions()[state(2, 2), 0]  # there is a wall to its left
+    up = grid.MAZE.transitions[state(2, 2), 0]  # there is a wall to its left
     assert {s: p for s, p in enumerate(up) if p} == pytest.approx(
         {state(2, 3): 0.9, state(2, 2): 0.05, state(3, 2): 0.05}
     )
-    np.testing.assert_allclose(grid.transitions().sum(axis=2), np.tile(grid.OPEN[:, None], grid.ACTIONS))
+    np.testing.assert_allclose(grid.MAZE.transitions.sum(axis=2), np.tile(grid.OPEN[:, None], grid.ACTIONS))
 
 
 def test_the_best_values_satisfy_the_optimality_equation():
-    q = grid.transitions() @ (grid.PAYS + grid.GAMMA * grid.best_values())
+    q = grid.MAZE.transitions @ (grid.PAYS + grid.GAMMA * grid.best_values())
     np.testing.assert_allclose(q.max(axis=1), grid.best_values(), atol=1e-8)
-
-
-def test_greedy_shares_out_ties():
-    assert grid.greedy(np.array([[1, 3, 3, -np.inf]])).tolist() == [[0, 0.5, 0.5, 0]]
 
 
 @pytest.mark.parametrize("behaviour", [(1, 0), (0.25, 0.15), (0, 1)])
@@ -48,7 +46,7 @@ def test_counts_hold_the_first_episodes_steps():
 
 def test_a_route_stops_at_an_exit_a_loop_or_an_unknown_action():
     known = np.ones((grid.STATES, grid.ACTIONS), dtype=bool)
-    assert [grid.CELLS[grid.route(grid.heading_for(name), known)[-1]] for name in "EG"] == ["E", "G"]
+    assert [grid.WORLD.letters[grid.route(grid.heading_for(name), known)[-1]] for name in "EG"] == ["E", "G"]
     up, _, down, _ = (np.tile(row, (grid.STATES, 1)) for row in np.eye(grid.ACTIONS))
     assert grid.route(down, known) == [grid.START, grid.START]
     known[state(2, 1), 0] = False

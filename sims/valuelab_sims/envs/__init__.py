@@ -1,0 +1,1 @@
+"""Environments: tasks for an agent to act in."""

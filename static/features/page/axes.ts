@@ -1,0 +1,48 @@
+/** A figure's plots as its scene describes them (`valuelab.kit.scene`), and the transforms that their axes own. */
+
+export interface Axis {
+  /** The name of its values, whether or not it is drawn. */
+  label: string;
+  log: boolean;
+  /** Bokeh knows of logarithms, but sees a compressed axis as a plain one. */
+  compress: [centre: number, unit: number] | null;
+  /** The value that each name stands at; or a series, whose `text` names 0, 1, 2 and so on. */
+  categories: [value: number, name: string][] | string | null;
+  extent: string | null;
+}
+
+/** Given `values`, each is drawn as the matching one of `places`: on a straight line between, and flat beyond. */
+export interface Column {
+  name: string;
+  values: number[];
+  places: number[];
+}
+
+export interface Mark {
+  type: string;
+  /** A series' name. If it is empty, the columns are in the document's source named fixed:PLOT:MARK. */
+  data: string;
+  across: Column[];
+  up: Column[];
+  /** It holds no data, as a label or a highlight doesn't. */
+  guide: boolean;
+  /** What its columns measure, if the plot's own axes don't say. */
+  x_axis: Axis | null;
+  y_axis: Axis | null;
+}
+
+export interface PlotScene {
+  x: Axis;
+  y: Axis;
+  marks: Mark[];
+}
+
+/** A value in Bokeh's coordinates. */
+export function compressed({ compress }: Pick<Axis, "compress">, value: number): number {
+  return compress ? Math.asinh((value - compress[0]) / compress[1]) : value;
+}
+
+/** The value at one of Bokeh's coordinates. */
+export function expanded({ compress }: Pick<Axis, "compress">, place: number): number {
+  return compress ? compress[0] + compress[1] * Math.sinh(place) : place;
+}
