@@ -194,7 +194,7 @@ def test_a_link_stays_on_its_place_as_things_above_it_grow_until_the_reader_scro
 def printed_text(page, folder):
     """What a page says on paper, with no spaces."""
     page.pdf(path=folder / "chapter.pdf")
-    command = [need("pdftotext"), "-raw", folder / "chapter.pdf", "-"]
+    command = [need("pdftotext"), "-layout", folder / "chapter.pdf", "-"]
     return squeezed(subprocess.run(command, capture_output=True, check=True).stdout.decode())
 
 

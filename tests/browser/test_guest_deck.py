@@ -8,6 +8,7 @@ import pytest
 from support.reader import Reader
 from support.slides import Interpreters, plotted, printed
 
+from valuelab.kit.theme import TONES
 from valuelab.resources import STATIC
 
 REVEAL = STATIC / "node_modules" / "reveal.js" / "dist"
@@ -135,17 +136,18 @@ def test_reset_and_a_reload_return_to_the_pasted_state(request, origin):
 
 
 @pytest.mark.full
-def test_a_dark_figure_prints_on_its_own_ground(visitor, tmp_path):
-    frame = f'<iframe src="{visitor.host.url("embed/w2w.html?theme=dark")}" width=940 height=520></iframe>'
-    style = "@page { size: 960px 540px; margin: 0 } html { background: #000; print-color-adjust: exact }"
-    visitor.host.pages["dark.html"] = (
-        f"<!doctype html><link rel=icon href=data:,><style>{style}</style>{frame}"
-    )
-    page = visitor.open("dark.html")
+@pytest.mark.parametrize(("theme", "deck"), [("light", "black"), ("dark", "black"), ("dark", "white")])
+def test_a_figure_prints_on_its_own_ground(visitor, tmp_path, theme, deck):
+    visitor.host.pages["slide.html"] = f"""<!doctype html><link rel=icon href=data:,>
+      <style>@page {{ size: 960px 540px; margin: 0 }} html {{ background: {deck}; print-color-adjust: exact }}</style>
+      <iframe src="embed/w2w.html?theme={theme}" width=940 height=520></iframe>"""
+    page = visitor.open("slide.html")
     Reader(page.frames[1], "w2w").ready()
     pixels = printed(page, tmp_path)[0][0]
     title = pixels[12:36, 12:300]
-    assert title.max() > 200 and np.median(title) < 40
+    paper = list(bytes.fromhex(TONES["paper"][theme][1:]))
+    assert np.median(title, axis=(0, 1)) == pytest.approx(paper, abs=2)
+    assert np.ptp(title) > 150
     assert plotted(pixels) > 100
 
 
