@@ -121,9 +121,11 @@ def test_the_clicker_works_after_a_drag(request, origin):
     assert deck.figure(0).state["gamma"] == pytest.approx(dragged + 0.01)
 
 
-@pytest.mark.parametrize("origin", ["127.0.0.1", pytest.param("localhost", marks=pytest.mark.full)])
-def test_reset_and_a_reload_return_to_the_pasted_state(request, origin):
-    visitor = request.getfixturevalue("visitor" if origin == "127.0.0.1" else "lecturer")
+@pytest.mark.parametrize("hidden", [False, pytest.param(True, marks=pytest.mark.full)])
+def test_reset_and_a_reload_return_to_the_pasted_state(request, hidden):
+    visitor, origin = request.getfixturevalue("lecturer" if hidden else "visitor"), "127.0.0.1"
+    if hidden:  # as another site's deck is, from a frame that still has its storage
+        visitor.context.add_init_script("Object.defineProperty(window, 'frameElement', { value: null })")
     deck = Deck(visitor, origin, "?transition=none", PLAIN.replace(" data-preload", ""))
     pasted = {"gamma": 0.6, "alpha": 0.1, "updates": "first"}
     reader = deck.figure(0)

@@ -1,9 +1,11 @@
 """Links, scripts, clicks, the player and the theme."""
 
+import panel as pn
 import pytest
 from playwright.sync_api import Error, expect
 from support.reader import Reader
 
+import valuelab
 from valuelab.kit.theme import TONES
 
 
@@ -86,6 +88,14 @@ def test_more_names_the_changed_controls_behind_it(visitor):
     expect(more).to_have_text("More Step size: 0.05", use_inner_text=True)
     reader.button("Reset").click()
     expect(more).to_have_text("More")
+
+
+def test_more_names_them_in_panel_too():
+    figure = valuelab.figure("cql", alpha=1, step_size=0.05)
+    (line,) = [pane for pane in figure.__panel__().select(pn.pane.HTML) if "vl-changed" in pane.object]
+    assert ">Step size: 0.05<" in line.object
+    figure.set(step_size=figure.model.defaults()["step_size"])
+    assert "Step size" not in line.object
 
 
 def test_a_click_on_the_sweep_sets_the_period_or_the_rate(visitor):

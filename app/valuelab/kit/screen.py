@@ -167,7 +167,7 @@ class Screen:
     def _show_folded(self, frame: Frame) -> None:
         """Under "More", name the controls behind it that have been changed and have a part to play."""
         state = self.model.state
-        changed = ", ".join(
+        changed = "\n".join(
             shown.setting(state[shown.control.name])
             for shown in map(self.view.widgets.__getitem__, self.view.behind_more)
             if state[shown.control.name] != shown.control.default

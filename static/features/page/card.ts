@@ -88,14 +88,14 @@ export class Card {
     write(sentence, summary);
   }
 
-  /** Beside the word More, name the controls behind it that have been changed and have a part to play. */
+  /** Under the word More, name the controls behind it that have been changed and have a part to play. */
   #showFolded(): void {
     const more = this.element.querySelector(".vl-more");
     if (!more) return;
     const folded = this.spec.controls.filter(({ name }) =>
       more.querySelector(`.vl-control:not(.vl-when:not([data-on])) > [data-mount="control:${name}"]`),
     );
-    write(one(more, ".vl-changed"), changes(folded, this.#state).join(", "));
+    write(one(more, ".vl-changed"), changes(folded, this.#state).join("\n"));
   }
 
   /** Say how far Python has got. `computed` is how much of the wanted picture is there, from 0 to 1. */
