@@ -76,6 +76,8 @@ def styled(mark: Mark, keywords: Mapping[str, Any]) -> Mark:
         alpha = given.pop("alpha")
         parts = ["text"] if isinstance(mark, Labels) else ["line", "fill"][: 1 + mark.FILLED]
         given = {f"{part}_alpha": alpha for part in parts} | given
+    if "angle_units" in given and "angle" in given:  # a scene knows only radians
+        extras["angle"] = given.pop("angle")
     for keyword, value in given.items():
         try:
             part, name = PLACES[keyword]

@@ -13,6 +13,7 @@ SIDE = np.linspace(-1, 1, 21)
 
 class Sampler(Model):
     title = "A figure that tries the kit’s other marks"
+    ahead = 1
     presets = {"early": Preset("Early", {"sweeps": 1}), "more": Preset("Others", {"others": True})}
 
     sweeps = param.Integer(8, bounds=(0, 20), label="Sweeps", doc="How many backups.")

@@ -98,12 +98,13 @@ class Axis:
         return np.log(np.where(real > 0, real, np.nan)) if self.log else real
 
     def names(self, values: Any, frame: Frame) -> list[str]:
-        """The category that each value is nearest to."""
+        """The category that each value is nearest to, or nothing for a gap."""
         if isinstance(self.categories, str):
             named: dict[Any, Any] = dict(enumerate(frame.series[self.categories]["text"]))
         else:
             named = dict(self.categories or ())
-        return [str(named[min(named, key=lambda at: abs(at - value))]) for value in values]
+        places = np.array(list(named))
+        return ["" if np.isnan(at) else str(named[places[np.abs(places - at).argmin()]]) for at in values]
 
     def ticks_between(self, start: float, end: float) -> list[Tick]:
         low, high = sorted((start, end))
