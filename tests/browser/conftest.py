@@ -1,8 +1,13 @@
+from pathlib import Path
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 from support.chromium import launch_options
 from support.host import Host
 from support.reader import Reader
+
+from valuelab import figures
+from valuelab.site.build import build
 
 expect.set_options(timeout=30_000)
 
@@ -98,3 +103,21 @@ def visit(browser):
     yield lambda folder: made.append(Visitor(browser, folder)) or made[-1]
     for visitor in made:
         visitor.close()
+
+
+@pytest.fixture(scope="session")
+def probe_site(tmp_path_factory):
+    """A site of the figures in tests/extra_figures."""
+    out, traces = tmp_path_factory.mktemp("probe"), tmp_path_factory.mktemp("traces")
+    (traces / "probe.bin").write_bytes(bytes(range(6)))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(
+            figures, "__path__", [*figures.__path__, str(Path(__file__).parents[1] / "extra_figures")]
+        )
+        build(out, traces=traces, only=["probe", "sampler", "w2w"])
+    return out
+
+
+@pytest.fixture
+def guest(visit, probe_site):
+    return visit(probe_site)

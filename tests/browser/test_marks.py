@@ -33,6 +33,6 @@ def test_a_grid_stays_square_and_follows_the_theme_and_a_click_undoes_a_compress
 
     reader.set(others=True)
     expect(reader.card.get_by_text("first", exact=True)).to_be_visible()  # the view's own Bokeh legend
-    reader.click_plot(4, 2.3124, 1)  # arcsinh 5
-    assert reader.state["far"] == 5
+    reader.click_plot(4, 1.4436, 1)  # arcsinh 2
+    assert reader.state["far"] == 2
     assert guest.errors == []

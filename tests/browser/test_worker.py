@@ -2,30 +2,9 @@
 
 import json
 import time
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
-
-from valuelab import figures
-from valuelab.site.build import build
-
-
-@pytest.fixture(scope="module")
-def probe_site(tmp_path_factory):
-    out, traces = tmp_path_factory.mktemp("probe"), tmp_path_factory.mktemp("traces")
-    (traces / "probe.bin").write_bytes(bytes(range(6)))
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(
-            figures, "__path__", [*figures.__path__, str(Path(__file__).parents[1] / "extra_figures")]
-        )
-        build(out, traces=traces, only=["probe", "w2w"])
-    return out
-
-
-@pytest.fixture
-def guest(visit, probe_site):
-    return visit(probe_site)
 
 
 def test_a_trace_loads_only_with_its_figure_and_an_image_is_drawn(guest):
