@@ -12,7 +12,9 @@ UNITS = f"""() => {{
 }}"""
 PAINTED = f"""([x, y, colour]) => {{
   const view = {VIEW}, {{ x_scale, y_scale }} = view.frame;
-  const found = view.canvas_view.primary.ctx.getImageData(x_scale.compute(x), y_scale.compute(y), 1, 1).data;
+  const copy = new OffscreenCanvas(1, 1).getContext("2d"); // reading the plot's own canvas logs a warning
+  copy.drawImage(view.canvas_view.primary.ctx.canvas, -x_scale.compute(x) | 0, -y_scale.compute(y) | 0);
+  const found = copy.getImageData(0, 0, 1, 1).data;
   return colour.every((part, index) => Math.abs(part - found[index]) < 5);
 }}"""
 
