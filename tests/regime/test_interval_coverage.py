@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from support import regime_scenarios
 
 from valuelab.regime import analyse
 from valuelab_sims.trials import CASES, SIGNS, Regime
@@ -53,3 +54,15 @@ def test_intervals_cover_at_least_93_per_cent(case):
     print(case, covered)
     assert min(covered.values()) >= 0.93, covered
     assert max(covered.values()) < 0.995, covered
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("name", regime_scenarios.SCENARIOS)
+def test_every_scenarios_intervals_hold_the_truth(name):
+    """A cheap form of `python -m benchmarks regime_coverage`, with a bar that allows for its few trials."""
+    found = [regime_scenarios.coverage(name, kind, 25) for kind in regime_scenarios.VARIANTS]
+    assert sum(found[-1]["gain claimed"]) <= 1  # with no effect
+    shares = {what: np.mean([hit for each in found for hit in each[what]]) for what in found[0].copy()}
+    del shares["gain claimed"]
+    assert shares.pop("given") == pytest.approx(name != "No overlap", abs=0.05)
+    assert all(share >= 0.86 for share in shares.values()), shares

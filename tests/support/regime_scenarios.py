@@ -87,18 +87,26 @@ class Scenario:
 
     def learnt_value(self, result: Result) -> float:
         def advice(stage: int, **columns: Array) -> Array:
-            return result.recommend({"x": GRID, **columns}, stage).astype(int)
+            arms = result.recommend({"x": GRID, **columns}, stage)
+            return arms.astype("U1").astype(int)  # of a tie, the first
 
         a1 = advice(1)
         return self.value(a1, lambda resp: advice(2, A_1=a1, resp=resp))
 
-    def fixed_value(self, name: str) -> float:
+    def fixed_value(self, name: str, result: Result) -> float:
         first, second = [*name.removeprefix("Always ").split(", then "), "0"][:2]
         a1 = np.full(len(GRID), int(first[0]))
         for arm, cut in re.findall(r"(\d) \(x > ([-.\d]+)", first):  # where an arm stops short, the next
             a1[float(cut) < GRID] = int(arm)
         for arm, cut in re.findall(r"(\d) \(x < ([-.\d]+)", first):
             a1[float(cut) > GRID] = int(arm)
+        if name.endswith(
+            "overlap"
+        ):  # the other arm, wherever this trial's patients all but never got this one
+            (decision,) = result.rules.study.decisions
+            x = {"x": replace(decision.history["x"], values=GRID)}
+            likely = decision.support.likely(x, decision.support.options.sets(x, len(GRID)))
+            a1 = np.where(likely[int(first[0])], a1, 1 - a1)
         continues = self.second is _responders_continue
         return self.value(a1, lambda resp: np.where(continues * resp, 2, int(second)))
 
@@ -191,7 +199,7 @@ def coverage(name: str, kind: str, trials: int, seed: int = 0) -> dict[str, list
         result = analyse(scenario.sample(rng, kind == "skewed"), scenario.spec() | {"seed": trial})
         fixed = {r.name: r.doubly_robust.interval for r in result.regimes[2:] if r.doubly_robust}
         fixed = {name: interval for name, interval in fixed.items() if interval}
-        truth |= {name: scenario.fixed_value(name) for name in fixed if name not in truth}
+        truth |= {name: scenario.fixed_value(name, result) for name in fixed}
         hits["given"].append(result.value is not None)
         hits["gain claimed"].append(result.finding == "tailor")
         if result.value:

@@ -1,8 +1,9 @@
 """Tables and specifications for the tests of valuelab.regime."""
 
 import numpy as np
+import pytest
 
-from valuelab.regime import analyse
+from valuelab.regime import DataError, analyse
 
 FIRST = {"treatment": "A1", "main": ["X1"], "tailoring": ["X1"]}
 SECOND = {"treatment": "A2", "main": ["X1", "A1", "X1:A1", "X2"], "tailoring": ["X2"]}
@@ -30,6 +31,30 @@ def blanked(columns, name, rows):
     values = columns[name].copy()
     values[rows] = np.nan
     return columns | {name: values}
+
+
+def refusal(columns, spec, words):
+    with pytest.raises(DataError, match=words) as caught:
+        analyse(columns, spec)
+    return caught.value
+
+
+def spec_of(*stages, **options):
+    return {"outcome": "Y", "goal": "maximize", "resamples": 0, "stages": list(stages)} | options
+
+
+def worth(result):
+    """Each regime's doubly robust value, or None."""
+    return {each.name: each.doubly_robust and each.doubly_robust.value for each in result.regimes}
+
+
+def cells(names, *rows):
+    """A table from (count, values...) rows, whose last value is an outcome's mean, or None. Its noise is ±0.5."""
+    columns = {
+        name: [row[j] for row in rows for _ in range(row[0])] for j, name in enumerate(names.split(), 1)
+    }
+    last = names.split()[-1]
+    return columns | {last: [y if y is None else y + i % 2 - 0.5 for i, y in enumerate(columns[last])]}
 
 
 def noted(result, words):

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from valuelab_sims.arrays import Bools, Floats, Ints
+from valuelab_sims.regimes.fit import Fit, pick
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,24 @@ def scores(rewards: Sequence[Floats], q: Sequence[Floats], ratios: Sequence[Floa
         robust = q[k] + ratios[k] * (rewards[k] + robust - q[k])
         weight, total = weight * ratios[k], total + rewards[k]
     return Scores(weight, weight * total, robust)
+
+
+def fitting_error(
+    fits: Sequence[Fit], regime: Sequence[Ints], ratios: Sequence[Floats], weight: Floats
+) -> Floats:
+    """What each patient (n,) adds to the doubly robust estimate's error through the fitted Q-functions.
+
+    It vanishes in large samples. But where overlap is poor, the followers' weights fall short of standing for
+    everyone, and Q is trusted for the rest. This is the sandwich variance's term for that.
+    """
+    share, error = weight / weight.sum(), np.zeros(len(weight))
+    for fit, arm, ratio in zip(fits, regime, ratios, strict=True):
+        regression, stage = fit.regression, fit.regression.stage
+        shortfall = stage.design_for(arm) @ (share * (1 - ratio))
+        residuals = (fit.target - pick(fit.q, stage.arm))[0]
+        error += (shortfall @ regression.inverse[0] @ stage.design) * regression.weights[0] * residuals
+        share = share * ratio
+    return error
 
 
 def effective_sample_size(weight: Floats) -> float:

@@ -39,11 +39,16 @@ def too_few(study: Study, followers: Floats) -> bool:
     )
 
 
-def mean_of(study: Study, scores: Floats, weight: Floats, followers: Floats) -> Mean:
-    """The weighted mean of `scores` (S, patients), which rests on the patients with weight in `followers`."""
+def mean_of(
+    study: Study, scores: Floats, weight: Floats, followers: Floats, fitting: Floats | float = 0.0
+) -> Mean:
+    """The weighted mean of `scores` (S, patients), which rests on the patients with weight in `followers`.
+
+    `fitting` (patients,) is what each adds to the error by way of the models that gave the scores.
+    """
     share = weight / weight.sum()
     values = scores @ share
-    influence = by_unit(study, share * (scores - values[:, None]))
+    influence = by_unit(study, share * (scores - values[:, None]) + fitting)
     value, error = float(values.mean()) + 0.0, intervals.standard_error(values, influence)
     if study.bounds:
         value = float(np.clip(value, *study.bounds))

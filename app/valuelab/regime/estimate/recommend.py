@@ -14,6 +14,8 @@ from valuelab.regime.estimate.patients import Patients, Variable
 from valuelab.regime.estimate.records import NO_DECISION
 from valuelab.regime.read.parse_column import quoted, some
 from valuelab.regime.read.table import columns_of
+from valuelab.regime.spec.schema import Spec
+from valuelab_sims.arrays import Bools
 from valuelab_sims.regimes.fit import Fit, Stage
 
 Texts = np.ndarray[Any, Any]
@@ -67,6 +69,12 @@ class Rules:
                 f"{some(map(quoted, patients.table), 12)}."
             )
         given = {name: _like(decision.history[name], patients, k) for name in needs(decision, fit)}
+        for earlier, stage_spec in zip(self.study.decisions[:k], self.study.spec["stages"], strict=False):
+            if (old := given.get(earlier.treatment.name)) and (
+                ineligible := _ineligible(patients, stage_spec)
+            ).any():
+                skipped = (old.levels or []).index(NO_DECISION)
+                given[old.name] = replace(old, values=np.where(ineligible, skipped, old.values))
         self._check_codes(patients, decision, given)
         variables = {
             name: _relevelled(given[name], old)
@@ -79,8 +87,7 @@ class Rules:
         advised = open_arms.any(axis=0) & ~np.any(
             [(variables.get(n) or given[n]).blank for n in given], axis=0
         )
-        if (eligible := self.study.spec["stages"][k].get("eligible")) and patients.locate(eligible):
-            advised &= patients.numbers(eligible).values != 0
+        advised &= ~_ineligible(patients, self.study.spec["stages"][k])
         main, tailoring = (
             block.columns_for(variables, count) for block in (decision.main, decision.tailoring)
         )
@@ -100,6 +107,13 @@ class Rules:
             if not given[name].levels
         }
         patients.missing.check(old)
+
+
+def _ineligible(patients: Patients, stage: Spec) -> Bools:
+    """New patients face a decision, unless they come with its eligibility column and that says no."""
+    if "eligible" in stage and patients.locate(stage["eligible"]):
+        return patients.numbers(stage["eligible"]).values == 0
+    return np.zeros(patients.count, dtype=bool)
 
 
 def _like(old: Variable, patients: Patients, k: int) -> Variable:

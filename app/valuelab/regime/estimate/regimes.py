@@ -17,9 +17,6 @@ from valuelab_sims.arrays import Bools, Ints
 from valuelab_sims.regimes.fit import Regression, pick
 
 MOST_FIXED = 16
-UNLIKELY_SHARE = (
-    0.05  # a regime may give no more of the patients an arm that their like all but never receive
-)
 
 
 @dataclass(frozen=True)
@@ -38,11 +35,30 @@ def stated_regimes(study: Study) -> list[Regime]:
             with at_fault("stages", k, "rule"):
                 rules.append(_apply_rule(study, k))
         stated.append(Regime("The given rule", "given", rules))
-    stated += [_one_arm_each(study, sequence) for sequence in _sequences(study)]
+    stated += (plain := [_one_arm_each(study, sequence) for sequence in _sequences(study)])
+    if any(decision.support.overlap for decision in study.decisions):
+        stated += _realistic(study, plain)
     if any(decision.support.options.closures for decision in study.decisions):
         embedded = list(islice(_embedded(study, study.weight > 0, [], [], False), MOST_FIXED + 1))
         stated += [regime for regime, mixed in embedded if mixed and len(embedded) <= MOST_FIXED]
     return stated
+
+
+def _realistic(study: Study, regimes: Sequence[Regime]) -> Iterator[Regime]:
+    """Each regime that needs it, changed to spare patients an arm that their like all but never receive.
+
+    Otherwise a learnt regime that gives one arm wherever it can would pass for a tailored one.
+    """
+    masks = [(d.support.listed(d.sets), d.support.likely(d.plan.variables, d.sets)) for d in study.decisions]
+    for regime in regimes:
+        arms = [
+            np.where(pick(listed & ~likely, given), likely.argmax(axis=0), given)
+            for given, (listed, likely) in zip(regime.arms, masks, strict=True)
+        ]
+        if any(
+            (new != old)[d.used].any() for new, old, d in zip(arms, regime.arms, study.decisions, strict=True)
+        ):
+            yield Regime(f"{regime.name}, as far as the arms overlap", "fixed", arms)
 
 
 def _following(decision: Decision, following: Bools, arms: Ints) -> Bools:
@@ -104,11 +120,9 @@ def is_supported(study: Study, whole: Sequence[Regression], regime: Regime) -> b
     following = study.weight > 0
     for decision, regression, arms in zip(study.decisions, whole, regime.arms, strict=True):
         rows = following & decision.used
-        if regression.offered is not None and rows.any():
-            unlikely = ~pick(decision.support.likely(decision.plan.variables, decision.sets), arms)[rows]
-            closed = ~pick(decision.support.ample(decision.sets), arms)[rows]
-            undetermined = ~pick(regression.offered[:, 0], arms)[rows] & ~unlikely
-            if closed.any() or undetermined.any() or unlikely.mean() > UNLIKELY_SHARE:
+        if regression.offered is not None:
+            usable = regression.offered[:, 0] & decision.support.ample(decision.sets)
+            if not pick(usable, arms)[rows].all():
                 return False
         following = _following(decision, following, arms)
     return True

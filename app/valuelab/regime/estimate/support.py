@@ -16,6 +16,9 @@ from valuelab_sims.regimes.values import chances
 
 FEWEST, OUTNUMBERED = 10, 4  # an arm is thin with fewer patients than this, beside one so many times its size
 FEWEST_FOR_OVERLAP = 30  # among fewer patients, columns can separate the arms by chance
+UNLIKELY_SHARE = (
+    0.05  # the outcome model may speak for this many patients whose like all but never get an arm
+)
 
 
 def floor(count: int) -> float:
@@ -74,7 +77,8 @@ def overlap(block: Block, coefficients: Floats, rows: Bools, arm: Ints, open_arm
     chance = chances(block.columns.T.compress(rows, axis=1), coefficients, open_arms)
     shares = np.bincount(arm, minlength=len(chance)) / np.maximum(open_arms.sum(axis=1), 1)
     least = np.minimum(floor(len(arm)), shares / 5)
-    if not (open_arms & (chance < least[:, None])).any():
+    least *= (open_arms & (chance < least[:, None])).mean(axis=1) > UNLIKELY_SHARE
+    if not least.any():
         return None
     blind = shares[arm] / (shares @ open_arms)
     gain = 2 * np.log(np.maximum(pick(chance, arm), 1e-300) / blind).sum()

@@ -17,7 +17,7 @@ from valuelab_sims.arrays import Floats, Ints
 from valuelab_sims.regimes.bootstrap import CELLS
 from valuelab_sims.regimes.fit import Fit, Regression, backward
 from valuelab_sims.regimes.trees import TreeRegression
-from valuelab_sims.regimes.values import deal_folds, effective_sample_size, scores
+from valuelab_sims.regimes.values import deal_folds, effective_sample_size, fitting_error, scores
 
 LEARNT = ("learnt", "pessimistic")
 LARGE = 5000  # patients. Beyond this the folds are dealt fewer times, and only once for a regime that isn't learnt
@@ -89,7 +89,7 @@ def evaluate(
 ) -> Generator[float, None, list[Valued]]:
     """Score each fold's patients with what the other folds teach. Yields the share done."""
     withheld, fitted = any(decision.withheld for decision in study.decisions), [c.fitted for c in chances]
-    results = []
+    results, held_out = [], [c.held_out for c in chances]
     for r, regime in enumerate(regimes):
         yield r / len(regimes)
         learnt = regime.kind in LEARNT
@@ -98,14 +98,18 @@ def evaluate(
         claimed = ipw = robust = None
         if supported:
             regime = Regime(regime.name, regime.kind, where_open(study, regime))
-            claimed = plug_in(study, backward(whole, regime=regime.arms)[0].value[0])
+            fits = backward(whole, regime=regime.arms)
+            claimed = plug_in(study, fits[0].value[0])
         if supported and followers.any() and not (learnt and too_few(study, followers)):
             cheap = study.patients.count <= LARGE and study.spec["regressor"] == "linear"
             dealt = folds if learnt or cheap else folds[:1]
             found = np.zeros((2, *dealt.shape))
-            for share in _cross_fit(study, whole, regime, [c.held_out for c in chances], dealt, found):
+            for share in _cross_fit(study, whole, regime, held_out, dealt, found):
                 yield (r + share) / len(regimes)
-            ipw, robust = (mean_of(study, study.sign * each, study.weight, followers) for each in found)
+            ratios = _ratios(study, regime.arms, held_out, slice(None))
+            fitting = fitting_error(fits, regime.arms, ratios, study.weight) if folds.any() else 0.0
+            ipw = mean_of(study, study.sign * found[0], study.weight, followers)
+            robust = mean_of(study, study.sign * found[1], study.weight, followers, study.sign * fitting)
         summary = RegimeValue(
             regime.name,
             regime.kind,
