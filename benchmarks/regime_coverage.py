@@ -6,9 +6,9 @@ Prints the table in docs/regimes.md. It takes about a quarter of an hour on one 
 from __future__ import annotations
 
 import numpy as np
+from tests.support.regime_scenarios import SCENARIOS, VARIANTS, coverage
 
 from benchmarks.harness import print_row
-from tests.support.regime_scenarios import SCENARIOS, VARIANTS, coverage
 
 TRIALS = 1000
 COLUMNS = {

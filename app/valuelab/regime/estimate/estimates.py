@@ -22,6 +22,7 @@ class Mean:
 
     values: Floats  # (S,)
     influence: Floats  # (S, units): what each patient or cluster adds to the error
+    followers: Floats  # (patients,): the weights of those on whom it rests
     estimate: Estimate
 
 
@@ -53,7 +54,7 @@ def mean_of(
     if study.bounds:
         value = float(np.clip(value, *study.bounds))
     if too_few(study, followers):
-        return Mean(values, influence, Estimate(value, None, None))
+        return Mean(values, influence, followers, Estimate(value, None, None))
     units = by_unit(study, followers[None])[0]
     freedom = np.count_nonzero(weight if study.clusters is None else units) - 1
     if study.bounds:
@@ -61,7 +62,7 @@ def mean_of(
     else:
         below, above = intervals.margins(error, influence, freedom)
         interval = value - below, value + above
-    return Mean(values, influence, Estimate(value, error, interval))
+    return Mean(values, influence, followers, Estimate(value, error, interval))
 
 
 def _proportion(
@@ -92,11 +93,11 @@ def difference(study: Study, first: Mean, second: Mean) -> Estimate | None:
     values, influence = first.values - second.values, first.influence - second.influence
     value, error = one.value - other.value, intervals.standard_error(values, influence)
     if study.bounds:
-        correlation = (
-            (one.se**2 + other.se**2 - error**2) / (2 * one.se * other.se)
-            if min(one.se, other.se) > 1e-12
-            else 0
-        )
+        # A few events can't show that two errors go together more closely than the followers overlap.
+        a, b = first.followers, second.followers
+        correlation = a @ b / np.sqrt((a @ a) * (b @ b))
+        if min(one.se, other.se) > 1e-12:
+            correlation = min(correlation, (one.se**2 + other.se**2 - error**2) / (2 * one.se * other.se))
         reach = [
             (each.value - ends[0], ends[1] - each.value)
             for each, ends in ((one, one.interval), (other, other.interval))
