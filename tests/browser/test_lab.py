@@ -53,6 +53,18 @@ class Lab:
         if second:
             self.page.select_option(f"#{where}-second", second)
         self.page.click(f"#{where}-add")
+        self.idle()
+
+    def pick(self, control, value):
+        self.page.select_option(f"#{control}", value)
+        self.idle()
+
+    def place(self, column, words):
+        self.page.locator("#roles").get_by_label(column, exact=True).select_option(label=words)
+        self.idle()
+
+    def terms(self, where):
+        return self.page.locator(f"#{where} .lab-terms button").all_inner_texts()
 
     def unfold(self):
         while (shut := self.page.locator("form details:not([open]) > summary")).count():
@@ -148,15 +160,13 @@ def test_a_samples_downloads_reproduce_its_result_on_the_command_line(lab, name,
 
 def test_the_form_reaches_every_part_of_the_specification(lab):
     header, *rows = rows_of(samples.trial(120))
-    extended = [[*row, k % 3, k % 5, "yes", 0.5] for k, row in enumerate(rows)]
-    contents = text_of([[*header, "clinic", "bonus", "due", "p"], *extended]).encode()
+    extended = [[*row, k % 3, k % 5, "yes", 0.5, k // 4] for k, row in enumerate(rows)]
+    contents = text_of([[*header, "clinic", "bonus", "due", "p", "ward"], *extended]).encode()
     lab.choose("trial.csv", contents)
     page = lab.page
     expect(page.locator("#origin")).to_contain_text("guesses")
     expect(page.locator("#stage2-treatment")).to_have_value("treatment2")
     lab.press("Remove stage 2")
-    while (chips := page.locator(".lab-terms button")).count():
-        chips.first.click()
     lab.press("Add a stage")
     expect(page.locator("#stage2-treatment")).to_be_focused()
     page.check("#own-rule")
@@ -165,7 +175,7 @@ def test_the_form_reaches_every_part_of_the_specification(lab):
     for control, value in {
         "patient": "patient",
         "final": "outcome",
-        "goal": "minimize",
+        "goal": "Lower is better",
         "stage1-reward": "bonus",
         "stage1-propensity": "known",
         "stage1-give0": "standard",
@@ -178,18 +188,29 @@ def test_the_form_reaches_every_part_of_the_specification(lab):
         "stage2-give0": "standard",
         "stage2-give1": "intensive",
         "regressor": "trees",
+        "bend": "false",
+        "cluster": "ward",
+        "absent": "lost",
     }.items():
-        page.select_option(f"#{control}", value)
+        lab.pick(control, value)
+    lab.place("severity2", "Before decision 2")
+    lab.place("clinic", "Before decision 1")
+    while (chips := page.locator(".lab-terms button")).count():
+        chips.first.click()
+        lab.idle()
     typed = {"stage1-chance0": 0.4, "stage1-chance1": 0.6, "stage2-value0": 60, "pessimism": 0.5, "seed": 7}
     for control, value in (typed | {"folds": 2, "resamples": 40}).items():
         page.fill(f"#{control}", str(value))
     lab.add("stage1-main", "clinic")
-    lab.add("stage1-tailoring", "severity1")
+    lab.add("stage1-main", "severity1", "^2")
+    page.select_option("#stage1-tailoring-name", "severity1")  # picked, and never added
     lab.add("stage2-main", "severity1", "treatment1")
     lab.add("categorical", "clinic")
-    lab.add("measured", "severity2", "2")
+    page.fill("#missing-second", "-1")
+    lab.add("missing", "outcome")
     lab.run()
-    first = {"treatment": "treatment1", "main": ["clinic"], "tailoring": ["severity1"], "reward": "bonus"}
+    first = {"treatment": "treatment1", "main": ["clinic", "severity1^2"], "tailoring": ["severity1"]}
+    first |= {"reward": "bonus"}
     first |= {"propensity": {"known": {"intensive": 0.4, "standard": 0.6}}, "rule": [{"give": "standard"}]}
     second = {"treatment": "treatment2", "main": ["severity1:treatment1"], "tailoring": [], "eligible": "due"}
     second |= {"propensity": {"column": "p"}}
@@ -201,8 +222,9 @@ def test_the_form_reaches_every_part_of_the_specification(lab):
         "stages": [first, second],
         "version": 1,
     }
-    spec |= {"categorical": ["clinic"], "measured": {"severity2": 2}, "regressor": "trees", "pessimism": 0.5}
-    spec |= {"seed": 7, "folds": 2, "resamples": 40}
+    spec |= {"categorical": ["clinic"], "measured": {"severity2": 2, "clinic": 1}, "regressor": "trees"}
+    spec |= {"cluster": "ward", "absent": "lost", "missing": {"outcome": [-1]}, "bend": False}
+    spec |= {"pessimism": 0.5, "seed": 7, "folds": 2, "resamples": 40}
     assert lab.spec() == analyse(read_table(contents, "trial.csv"), spec).spec
 
     expect(page.locator("#stale")).to_be_hidden()
@@ -211,6 +233,84 @@ def test_the_form_reaches_every_part_of_the_specification(lab):
     lab.load(spec)
     expect(page.locator("#stage2-test0")).to_have_value("below")
     expect(page.get_by_label("Chance of standard")).to_have_value("0.6")
+
+
+@pytest.mark.parametrize("name", samples.SAMPLES)
+def test_trees_give_what_they_give_on_the_command_line(lab, name):
+    _, make, spec = samples.SAMPLES[name]
+    lab.choose("table.csv", make(200))
+    lab.load(spec := spec | {"regressor": "trees", "folds": 2})
+    lab.run()
+    lab.shows(analyse(read_table(make(200), "table.csv"), spec))
+
+
+def test_what_decides_the_answer_is_asked_and_the_rule_reaches_new_patients(lab):
+    page, rng = lab.page, np.random.default_rng(0)
+    age, severity, drug = (
+        rng.integers(30, 80, 300),
+        rng.normal(20, 3, 300).round(1),
+        rng.integers(2, size=300),
+    )
+    state = np.where(rng.random(300) < np.where(drug == (severity > 20), 0.9, 0.1), "better", "worse")
+    age[:4] = -99
+    rows = [("drug", "age", "severity", "state"), *zip(drug, age, severity, state, strict=True)]
+    lab.choose("cohort.csv", text_of(rows).encode())
+    error = page.locator("#run-error")
+    lab.press("Run the analysis")
+    expect(error).to_contain_text("Goal.")
+    lab.pick("goal", "“better” is good")
+    lab.press("Run the analysis")
+    expect(error).to_contain_text('when "severity" became known')
+    lab.press("Go to it")
+    expect(page.locator("#roles").get_by_label("severity")).to_be_focused()
+    lab.place("severity", "Before the decision")
+    lab.press("Run the analysis")
+    expect(error).to_contain_text("-99")
+    error.get_by_role("button").first.click()
+    lab.idle()
+    assert (lab.spec()["missing"], lab.spec()["success"]) == ({"age": [-99]}, "better")
+
+    for value, arm in (("26", "1"), ("14", "0")):
+        page.locator("#newcomer").get_by_label("age").fill("50")
+        page.locator("#newcomer").get_by_label("severity").fill(value)
+        page.get_by_role("button", name="Recommend", exact=True).click()
+        expect(page.locator("#advice")).to_have_text(f"Recommended: {arm}")
+    lab.choose("new.csv", b"age;severity\n40;25,5\n60;13,5\n", "#new-file")
+    assert [row[-1] for row in rows_of(lab.download("Download them all")[1])] == [
+        "drug recommended",
+        "1",
+        "0",
+    ]
+
+
+def test_a_corrected_form_outlasts_other_files(lab):
+    page = lab.page
+    lab.choose("trial.csv", samples.trial(50))
+    lab.pick("goal", "Lower is better")
+    lab.place("severity1", "Leave it out")
+    header, *rows = rows_of(samples.trial(50))
+    lab.choose("more.csv", text_of([[*header, "bp"], *([*row, row[1]] for row in rows)]).encode())
+    expect(page.locator("#goal")).to_have_value("")
+    lab.press("Use my last form")
+    expect(page.locator("#goal")).to_have_value("Lower is better")
+    expect(page.locator("#roles").get_by_label("bp")).to_have_value("")
+    lab.press(samples.SAMPLES["instrument"].title)
+    lab.choose("other.csv", b"a,y\n0,1\n1,2\n")
+    lab.press("Undo")
+    expect(page.locator("#about")).to_contain_text("more.csv")
+    assert lab.terms("stage1-main") == [] and page.input_value("#goal") == "Lower is better"
+
+
+def test_named_stages_can_be_moved(lab):
+    text = samples.instrument(60, 2).decode()
+    lab.choose(
+        "log.csv",
+        re.sub(r"(?m)^(\d+),(\d)", lambda m: f"{m[1]},{'wet' if m[2] == '1' else 'dry'}", text).encode(),
+    )
+    expect(lab.page.locator("#stage1-treatment")).to_have_value("pad_wet")
+    lab.press("Swap wet and dry")
+    expect(lab.page.locator("#stage1-treatment")).to_have_value("pad_dry")
+    expect(lab.page.locator("#final")).to_have_value("minutes_wet")
 
 
 def test_a_layout_can_be_changed_and_changed_back(lab):
@@ -223,7 +323,7 @@ def test_a_layout_can_be_changed_and_changed_back(lab):
     lab.page.select_option("#layout", "pass")
     lab.idle()
     expect(lab.page.locator("#stage3-treatment")).to_have_value("pad_3")
-    lab.page.select_option("#stage1-reward", "roughness_2")
+    lab.pick("stage1-reward", "roughness_2")
     lab.page.select_option("#layout", "")
     lab.idle()
     assert "pad" in lab.page.locator("#final option").all_inner_texts()
@@ -289,6 +389,7 @@ def test_names_and_values_stay_text(lab):
 def test_refusals_are_shown_in_words_and_lose_nothing(lab, tmp_path):
     page = lab.page
     lab.choose("trial.csv", samples.trial(50))
+    lab.pick("goal", "Higher is better")
     lab.add("stage1-main", "outcome")
     lab.choose("paper.csv", b"%PDF-1.7")
     expect(page.locator("#table-error")).to_contain_text("is a PDF")
@@ -345,8 +446,8 @@ def test_it_fits_a_phone_and_axe_finds_nothing(lab):
     page.check("#own-rule")
     page.click("#stage1-condition")
     lab.unfold()
-    page.select_option("#stage1-propensity", "known")
-    page.select_option("#stage2-propensity", "terms")
+    lab.pick("stage1-propensity", "known")
+    lab.pick("stage2-propensity", "terms")
     lab.press("Run the analysis")  # refused, so that a message is showing
     page.set_viewport_size({"width": 360, "height": 640})
     assert page.evaluate("document.documentElement.scrollWidth") <= 360

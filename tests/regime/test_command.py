@@ -1,4 +1,6 @@
+import errno
 import json
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -28,6 +30,33 @@ def test_text_report_and_recommendations(capsys, folder):
     assert "Give 1 if X2 is above" in capsys.readouterr().out
     assert "Give 1 if X2 is above" in (folder / "out.html").read_text(encoding="utf-8")
     assert len(pd.read_csv("out.csv")) == 200
+
+
+def test_progress_goes_to_standard_error_a_line_for_each_task(capsys):
+    assert main(COMMAND) == 0
+    lines = capsys.readouterr().err.splitlines()
+    assert lines[0] == "Reading the rows" and 4 < len(lines) < 20
+
+
+def test_the_rule_is_applied_to_new_patients(folder):
+    (folder / "new.csv").write_text("X1,A1,X2\n0,1,3\n0,1,-3\n")
+    assert main([*COMMAND, "--apply", "new.csv", "advice.csv"]) == 0
+    assert pd.read_csv("advice.csv")["A2 recommended"].tolist() == [1, 0]
+
+
+def test_a_full_disk_leaves_the_earlier_files_as_they_were(capsys, folder, monkeypatch):
+    def write_bytes(path, contents, write=Path.write_bytes):
+        write(path, contents[:10])
+        if path.name == "out.csv":
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    for name in ("out.html", "out.csv"):
+        (folder / name).write_text("earlier")
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    monkeypatch.setattr(Path, "write_bytes", write_bytes)
+    assert main([*COMMAND, "--report", "out.html", "--recommendations", "out.csv"]) == 1
+    assert "Couldn't write out.csv: No space left" in capsys.readouterr().err
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
 
 
 def test_an_input_is_never_overwritten(capsys, folder):

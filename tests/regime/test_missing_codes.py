@@ -41,6 +41,10 @@ def test_ordinary_values_are_not_suspected(values):
     assert suspects(np.array(values, float)) == []
 
 
+def test_small_negatives_among_negatives_are_not_suspected():
+    assert suspects(np.array([-9, -8, -3, -1] * 6, float)) == suspects(np.r_[-SCORE, -1, -1]) == []
+
+
 def test_measurements_are_seldom_suspected():
     rng = np.random.default_rng(1)
     draws = [

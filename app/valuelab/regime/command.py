@@ -5,9 +5,15 @@ from __future__ import annotations
 import argparse
 import json
 import sys
+import tempfile
+from collections.abc import Generator
+from contextlib import ExitStack
 from pathlib import Path
+from typing import TypeVar
 
 from valuelab.regime.errors import DataError
+
+T = TypeVar("T")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,29 +27,96 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--recommendations", type=Path, metavar="OUT.csv", help="also write each patient's recommendations"
     )
+    parser.add_argument(
+        "--apply",
+        type=Path,
+        nargs=2,
+        metavar=("NEW", "OUT.csv"),
+        help="also write the rule's recommendations for a table of new patients",
+    )
 
 
 def run(args: argparse.Namespace) -> None:
-    from valuelab.regime import analyse
+    from valuelab.regime import analysis
     from valuelab.regime.read import table
     from valuelab.regime.report import downloads, render
     from valuelab.regime.spec.schema import read_spec
 
-    outputs = [path for path in (args.report, args.recommendations) if path]
-    for path in outputs:
-        if path.exists() and (path.samefile(args.file) or path.samefile(args.spec)):
-            raise DataError(f"{path} is an input, and would be overwritten. Choose another name.")
-        if not path.parent.is_dir():
-            raise DataError(f"There is no folder {path.parent} to write {path.name} in.")
-    if len({path.resolve() for path in outputs}) < len(outputs):
-        raise DataError("The report and the recommendations need different names.")
+    def read(path: Path, sheet: str | None = None) -> table.Table:
+        table.check_size(path.stat().st_size, path.name)
+        return _with_progress(table.reading(path.read_bytes(), path.name, sheet))
+
+    new, applied = args.apply or (None, None)
+    outputs = [path for path in (args.report, args.recommendations, applied) if path]
+    _check_outputs(outputs, [path for path in (args.file, args.spec, new) if path])
     spec = read_spec(args.spec.read_bytes(), args.spec.name) | ({"sheet": args.sheet} if args.sheet else {})
-    table.check_size(args.file.stat().st_size, args.file.name)
-    result = analyse(table.read_table(args.file.read_bytes(), args.file.name, spec.get("sheet")), spec)
+    newcomers = read(new) if new else None
+    result = _with_progress(analysis(read(args.file, spec.get("sheet")), spec))
+    files = {}
     if args.report:
-        args.report.write_text(render.report_html(result), encoding="utf-8")
+        files[args.report] = render.report_html(result).encode()
     if args.recommendations:
-        args.recommendations.write_bytes(downloads.recommendations_csv(result))
+        files[args.recommendations] = downloads.recommendations_csv(result)
+    if applied:
+        files[applied] = downloads.table_csv(result.recommend_all(newcomers))
+    _write(files)
     text = json.dumps(result.json(), indent=2, allow_nan=False) if args.json else render.results_text(result)
     encoding = sys.stdout.encoding or "utf-8"
     print(text.encode(encoding, "backslashreplace").decode(encoding))
+
+
+def _check_outputs(outputs: list[Path], inputs: list[Path]) -> None:
+    for path in outputs:
+        if path.exists() and any(map(path.samefile, inputs)):
+            raise DataError(f"{path} is an input, and would be overwritten. Choose another name.")
+        if path.is_dir():
+            raise DataError(f"{path} is a folder. Give the name of a file.")
+        if not path.parent.is_dir():
+            raise DataError(f"There is no folder {path.parent} to write {path.name} in.")
+    if len({path.resolve() for path in outputs}) < len(outputs):
+        raise DataError("The files to be written need different names.")
+
+
+def _with_progress(steps: Generator[tuple[float, str], None, T]) -> T:
+    """Take the steps, reporting on standard error: on one line of a terminal, or else a line for each task."""
+    live, last = sys.stderr.isatty(), ""
+    try:
+        while True:
+            share, words = next(steps)
+            if (text := f"{share:4.0%} {words}" if live else words) != last:
+                print(
+                    f"\r{text:{len(last)}}" if live else text,
+                    end="" if live else "\n",
+                    file=sys.stderr,
+                    flush=True,
+                )
+                last = text
+    except StopIteration as finished:
+        outcome: T = finished.value
+        return outcome
+    finally:
+        if live:
+            print("\r" + " " * len(last), end="\r", file=sys.stderr, flush=True)
+
+
+def _write(files: dict[Path, bytes]) -> None:
+    """Write every file aside before renaming any, so that a failure leaves the earlier ones as they were."""
+    with ExitStack() as scratch:
+        drafts = {}
+        for path, contents in files.items():
+            if path.exists() and not path.is_file():  # such as a pipe
+                path.write_bytes(contents)
+                continue
+            target = path.resolve()  # write through a link, as opening it would
+            try:
+                folder = scratch.enter_context(
+                    tempfile.TemporaryDirectory(dir=target.parent, prefix=".valuelab-")
+                )
+                drafts[target] = Path(folder, target.name)
+                drafts[target].write_bytes(contents)
+            except OSError as error:
+                raise DataError(f"Couldn't write {path}: {error.strerror}. No file was changed.") from error
+            if target.exists():
+                drafts[target].chmod(target.stat().st_mode)
+        for target, draft in drafts.items():
+            draft.replace(target)

@@ -1,6 +1,7 @@
 /** The form's controls. Each has an id, by which it keeps the focus when the form is redrawn. */
 
 import { button, type Child, make } from "../page/dom";
+import type { Change, Keys } from "./protocol";
 
 export type Option = [value: string, words: string];
 
@@ -56,14 +57,16 @@ interface List {
   hint: string;
   items: string[];
   names: string[];
-  /** What a second menu offers to go with the name, if there is one. */
-  second?: { label: string; sign: string; options: Option[] };
+  /** What goes with the name, if anything does: a second menu's options, or else typed text. */
+  second?: { label: string; sign: string; options?: Option[] };
   add(name: string, second: string): void;
   remove(index: number): void;
 }
 
-/** Chips that remove themselves, above the menus that add one. */
+/** Chips that remove themselves, above the menus that add one. A pick that isn't added yet outlasts a redraw. */
 export function list({ id, legend, hint, items, names, second, add, remove }: List): HTMLElement {
+  const picked = (part: string) =>
+    (document.getElementById(`${id}-${part}`) as HTMLInputElement | null)?.value ?? "";
   const chips = items.map((item, index) => {
     const drop = () => {
       first.focus();
@@ -71,12 +74,24 @@ export function list({ id, legend, hint, items, names, second, add, remove }: Li
     };
     return button(item, drop, { ariaLabel: `Remove ${item}` });
   });
-  const first = select(`${id}-name`, [["", "Column…"], ...named(names)], "", () => {});
+  const first = select(`${id}-name`, [["", "Column…"], ...named(names)], picked("name"), () => {});
   first.ariaLabel = "Column to add";
-  const other = second && select(`${id}-second`, second.options, second.options[0]?.[0], () => {});
-  if (other) other.ariaLabel = second.label;
-  const adding = () => (first.value ? add(first.value, other?.value ?? "") : first.focus());
-  const adder = [first, ...(other ? [second.sign, other] : []), button("Add", adding, { id: `${id}-add` })];
+  const other = second?.options
+    ? select(`${id}-second`, second.options, picked("second"), () => {})
+    : second && input(`${id}-second`, picked("second"), () => {}, second.label);
+  if (other && second) other.ariaLabel = second.label;
+  const adding = () => {
+    const [name, more] = [first.value, other?.value.trim() ?? ""];
+    if (!name) return first.focus();
+    first.value = "";
+    if (other) other.value = "";
+    add(name, more);
+  };
+  const adder = [
+    first,
+    ...(other && second ? [second.sign, other] : []),
+    button("Add", adding, { id: `${id}-add` }),
+  ];
   return make(
     "fieldset",
     { id, className: "lab-field" },
@@ -85,4 +100,22 @@ export function list({ id, legend, hint, items, names, second, add, remove }: Li
     make("div", { className: "lab-terms" }, ...(chips.length ? chips : [make("small", {}, "None")])),
     make("div", { className: "lab-adder" }, ...adder),
   );
+}
+
+/** Add whatever has been picked in a list's menus and not added. Adding redraws, so each is looked for afresh. */
+export function addPicks(place: HTMLElement): void {
+  const pending = () =>
+    [...place.querySelectorAll<HTMLSelectElement>(".lab-adder > :first-child")].find(({ value }) => value);
+  for (let menu = pending(); menu; menu = pending()) menu.parentElement?.querySelector("button")?.click();
+}
+
+/** What the form's parts may ask of the form. */
+export interface Editor {
+  redraw(focus?: string): void;
+  /** Redraw, and have Python bring the roles, and the terms too if there is a change, into line. */
+  revise(change?: Change, focus?: string): void;
+  /** Change which column plays a part. */
+  recast(change: () => void, focus?: string): void;
+  /** Guess the form afresh. */
+  layOut(keys: Keys): void;
 }

@@ -4,14 +4,15 @@ import { button, make } from "../page/dom";
 import { one, write } from "../page/site";
 import type { Preview } from "./protocol";
 
-export function showPreview({ about, notes, columns, rows }: Preview): void {
-  write(one(document, "#about"), about);
-  const list = one(document, "#notes");
+/** `prefix` starts the ids of the elements to fill. */
+export function showPreview({ about, notes, columns, rows }: Preview, prefix = ""): void {
+  write(one(document, `#${prefix}about`), about);
+  const list = one(document, `#${prefix}notes`);
   list.replaceChildren(...notes.map((note) => make("li", {}, note)));
   list.hidden = !notes.length;
   const heads = columns.map(([name, kind]) => make("th", { scope: "col" }, name, make("small", {}, kind)));
   const body = rows.map((row) => make("tr", {}, ...row.map((cell) => make("td", {}, cell))));
-  const place = one(document, "#preview");
+  const place = one(document, `#${prefix}preview`);
   place.replaceChildren(
     make("table", {}, make("thead", {}, make("tr", {}, ...heads)), make("tbody", {}, ...body)),
   );

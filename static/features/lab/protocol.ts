@@ -18,13 +18,26 @@ export interface Stage {
   rule?: Clause[];
 }
 
-/** A specification as the form holds it. It may be unfinished or wrong: Python is what checks it. */
-export interface Spec {
-  outcome?: string;
-  goal: string;
-  stages: Stage[];
+type Cell = number | string;
+
+/** What says how a table is laid out. */
+export interface Keys {
   id?: string;
   stage?: string;
+  stage_order?: Cell[];
+}
+
+/** A specification as the form holds it. It may be unfinished or wrong: Python is what checks it. */
+export interface Spec extends Keys {
+  outcome?: string;
+  goal?: string;
+  success?: Cell;
+  stages: Stage[];
+  cluster?: string;
+  absent?: string;
+  missing?: Cell[] | Record<string, Cell[]>;
+  unused?: string[];
+  bend?: boolean;
   categorical?: string[];
   measured?: Record<string, number>;
   regressor: string;
@@ -34,14 +47,51 @@ export interface Spec {
   resamples?: number | string;
 }
 
+/** A heading's part, such as the outcome, and, if it could be a term, when it became known. */
+export interface Role {
+  name: string;
+  part: string;
+  note: string;
+  /** A stage's number, "before" or "after" each visit's decision, "unused", or "" until the reader says. */
+  when?: string;
+  byVisit?: boolean;
+}
+
 /** A form's values and choices. Headings are the file's columns; in a long table, `columns` are name_k. */
 export interface Model {
   spec: Spec;
+  /** The headings that the reader has seen to, and isn't asked about if they go unused. */
+  passed: string[];
   headings: string[];
   /** The headings with few enough values to be a long table's stage. */
   staging: string[];
   columns: { name: string; numeric: boolean; levels: string[] }[];
+  /** Why a long table's rows can't be told apart, if they can't. */
+  fault: string;
+  /** A long table's stages, if words name them. */
+  order: { labels: string[]; sure: boolean } | null;
+  goals: { words: string; goal: string; success?: Cell }[];
+  roles: Role[];
 }
+
+/** What Python is to follow up: the parts as they were before a change, or when some columns became known. */
+export interface Change {
+  before?: Spec;
+  placing?: { names: string[]; when: string };
+}
+
+/** A place in a specification, such as ["stages", 0, "main"]. */
+export type Path = (string | number)[];
+
+export interface Fix {
+  label: string;
+  path: Path;
+  value: unknown;
+}
+
+export type Download = [name: string, contents: string];
+/** The columns that a stage's rule needs, each with its levels unless it is a number. */
+export type Needs = [name: string, levels: string[] | null][];
 
 export interface Preview {
   about: string;
@@ -54,8 +104,11 @@ export type Request =
   | { kind: "sample"; name: string }
   | { kind: "file"; name: string; sheet?: string }
   | { kind: "guess" | "saved" }
-  | { kind: "layout"; id?: string; stage?: string }
-  | { kind: "run"; spec: Spec };
+  | { kind: "layout"; spec: Spec; keys: Keys }
+  | ({ kind: "edit"; spec: Spec; passed: string[] } & Change)
+  | { kind: "run"; spec: Spec; passed: string[] }
+  | { kind: "apply"; spec: Spec; name: string }
+  | { kind: "advise"; spec: Spec; stage: number; values: [name: string, value: string][] };
 
 export interface Answers {
   sample: { csv: string; spec: string };
@@ -64,7 +117,10 @@ export interface Answers {
   guess: Model;
   saved: Model;
   layout: Model;
-  run: { html: string; command: string; files: Record<string, [name: string, contents: string]> };
+  edit: Model;
+  run: { html: string; command: string; files: Record<string, Download>; needs: Needs[] };
+  apply: Preview & { file: Download };
+  advise: { arm: string };
 }
 
 export interface ToWorker {
@@ -78,5 +134,5 @@ export type Progress = { kind: "progress"; share: number | null; words: string }
 export type FromWorker =
   | Progress
   | { kind: "answer"; answer: unknown }
-  | { kind: "refused"; reason: string }
+  | { kind: "refused"; reason: string; field: Path; fixes: Fix[] }
   | { kind: "failed"; reason: string };

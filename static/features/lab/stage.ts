@@ -1,10 +1,27 @@
 /** One stage's part of the form. */
 
 import { button, make } from "../page/dom";
-import { field, halves, input, list, more, named, numeric, type Option, put, row, select } from "./fields";
+import {
+  type Editor,
+  field,
+  halves,
+  input,
+  list,
+  more,
+  named,
+  numeric,
+  type Option,
+  put,
+  row,
+  select,
+} from "./fields";
 import type { Clause, Model, Stage } from "./protocol";
 
 const TESTS = ["above", "below", "equals"] as const;
+const SHAPES: Option[] = [
+  ["^2", "(itself: a square)"],
+  ["spline()", "(a curve: a spline)"],
+];
 const PROPENSITIES: Option[] = [
   ["default", "Estimated from the terms above"],
   ["terms", "Estimated from other terms"],
@@ -21,7 +38,7 @@ export class StageFields {
     private model: Model,
     private stage: Stage,
     private number: number,
-    private redraw: (focus?: string) => void,
+    private editor: Editor,
   ) {
     this.#id = `stage${number}`;
     this.#names = model.columns.map(({ name }) => name);
@@ -29,10 +46,8 @@ export class StageFields {
 
   draw(): HTMLElement {
     const { stage } = this;
-    const treatment = this.#column("treatment", stage, "treatment", "Choose…");
-    treatment.addEventListener("change", () => {
+    const treatment = this.#part("treatment", stage, "treatment", "Choose…", () => {
       if (typeof stage.propensity?.known === "object") stage.propensity.known = {};
-      this.redraw();
     });
     const arms = this.#arms();
     return make(
@@ -47,12 +62,12 @@ export class StageFields {
         ),
         field(
           "Reward",
-          this.#column("reward", stage, "reward", "None"),
+          this.#part("reward", stage, "reward", "None"),
           "Earned at this stage, and added to the outcome.",
         ),
         field(
           "Eligibility",
-          this.#column("eligible", stage, "eligible", "None"),
+          this.#part("eligible", stage, "eligible", "None"),
           "Was a decision due? If so, a blank treatment is dropout.",
         ),
       ),
@@ -74,9 +89,21 @@ export class StageFields {
     return this.model.columns.find(({ name }) => name === this.stage.treatment)?.levels ?? [];
   }
 
-  #column<K extends string>(id: string, part: Partial<Record<K, string>>, key: K, blank: string) {
+  /** A menu of columns whose choice changes what the others can be used for. */
+  #part<K extends string>(
+    id: string,
+    part: Partial<Record<K, string>>,
+    key: K,
+    blank: string,
+    also?: () => void,
+  ) {
     const options: Option[] = [["", blank], ...named(this.#names)];
-    return select(`${this.#id}-${id}`, options, part[key], (name) => put(part, key, name));
+    return select(`${this.#id}-${id}`, options, part[key], (name) =>
+      this.editor.recast(() => {
+        put(part, key, name);
+        also?.();
+      }),
+    );
   }
 
   #terms(id: string, legend: string, hint: string, terms: string[]): HTMLElement {
@@ -87,15 +114,18 @@ export class StageFields {
       hint,
       items: terms,
       names: this.#names,
-      second: { label: "Multiplied by", sign: "×", options: [["", "(alone)"], ...factors] },
+      second: { label: "Multiplied by", sign: "×", options: [["", "(alone)"], ...SHAPES, ...factors] },
       add: (name, factor) => {
-        const term = factor ? `${name}:${factor}` : name;
+        const shaped = { "^2": `${name}^2`, "spline()": `spline(${name})`, "": name };
+        const term = Object.hasOwn(shaped, factor)
+          ? shaped[factor as keyof typeof shaped]
+          : `${name}:${factor}`;
         if (!terms.includes(term)) terms.push(term);
-        this.redraw();
+        this.editor.revise();
       },
       remove: (index) => {
         terms.splice(index, 1);
-        this.redraw();
+        this.editor.revise();
       },
     });
   }
@@ -112,7 +142,7 @@ export class StageFields {
     };
     const source = select(`${this.#id}-propensity`, PROPENSITIES, kind, (chosen) => {
       put(stage, "propensity", fresh[chosen] ?? "");
-      this.redraw();
+      this.editor.revise();
     });
     const fields = [field("Chance of each arm", source, "In a randomised trial, the design gives it.")];
     if (given?.terms) {
@@ -120,7 +150,7 @@ export class StageFields {
         this.#terms("habit", "Propensity terms", "What the choice of arm depended on.", given.terms),
       );
     } else if (given && kind === "column") {
-      fields.push(field("Chance of the arm received", this.#column("chance", given, "column", "Choose…")));
+      fields.push(field("Chance of the arm received", this.#part("chance", given, "column", "Choose…")));
     } else if (typeof given?.known === "object") {
       const chances = new Map(Object.entries(given.known));
       const each = [...new Set([...this.#arms(), ...chances.keys()])].map((arm, index) => {
@@ -142,11 +172,11 @@ export class StageFields {
   #rule(clauses: Clause[]): HTMLElement {
     const add = () => {
       clauses.splice(-1, 0, { above: "" });
-      this.redraw(`${this.#id}-if${clauses.length - 2}`);
+      this.editor.redraw(`${this.#id}-if${clauses.length - 2}`);
     };
     return make(
       "fieldset",
-      { className: "lab-field lab-rule" },
+      { id: `${this.#id}-rule`, className: "lab-field lab-rule" },
       make("legend", {}, "Your own rule"),
       ...clauses.map((clause, index) => this.#clause(clauses, clause, index)),
       make("div", {}, button("Add a condition", add, { id: `${this.#id}-condition` })),
@@ -171,10 +201,15 @@ export class StageFields {
     });
     const remove = () => {
       clauses.splice(index, 1);
-      this.redraw(`${this.#id}-condition`);
+      this.editor.redraw(`${this.#id}-condition`);
     };
     return row(
-      field(index ? "Or else, if" : "If", this.#column(`if${index}`, clause, "column", "Choose…")),
+      field(
+        index ? "Or else, if" : "If",
+        select(id("if"), [["", "Choose…"], ...named(this.#names)], clause.column, (name) =>
+          put(clause, "column", name),
+        ),
+      ),
       field("Test", comparison),
       field("Value", value),
       field("Give", give),

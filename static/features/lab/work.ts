@@ -3,7 +3,7 @@
 import { reasonOf } from "../../runtime/protocol";
 import { all, one, write } from "../page/site";
 import type { Progress } from "./protocol";
-import { Cancelled, WorkerClient } from "./workerClient";
+import { Cancelled, Refusal, WorkerClient } from "./workerClient";
 
 const busy = one(document, "#busy");
 const bar = one<HTMLProgressElement>(busy, "progress");
@@ -22,9 +22,14 @@ busy.addEventListener("keydown", ({ key }) => key === "Escape" && line.cancel())
 let queue: Promise<unknown> = Promise.resolve();
 
 /** Do a task after any earlier ones. If it fails, the reason goes in the element with the id `errors`. */
-export function work(errors: string, task: () => Promise<void>): Promise<"done" | "cancelled" | "failed"> {
+export function work(
+  errors: string,
+  task: () => Promise<void>,
+  explain?: (refusal: Refusal, place: HTMLElement) => void,
+): Promise<"done" | "cancelled" | "failed"> {
   const attempt = async () => {
-    for (const old of all(document, ".lab-error")) write(old, "");
+    for (const old of all(document, ".lab-error")) old.replaceChildren();
+    for (const marked of all(document, ".lab-at-fault")) marked.classList.remove("lab-at-fault");
     show({ share: null, words: "Starting" });
     busy.hidden = false;
     const before = document.activeElement;
@@ -35,6 +40,7 @@ export function work(errors: string, task: () => Promise<void>): Promise<"done" 
       if (error instanceof Cancelled) return "cancelled";
       const place = one(document, `#${errors}`);
       write(place, reasonOf(error));
+      if (error instanceof Refusal) explain?.(error, place);
       place.scrollIntoView({ block: "nearest" });
       return "failed";
     } finally {

@@ -2,9 +2,20 @@
 
 import { settings } from "../page/site";
 import { startWorker } from "../page/workers";
-import type { Answers, FromWorker, Progress, Request } from "./protocol";
+import type { Answers, Fix, FromWorker, Path, Progress, Request } from "./protocol";
 
 export class Cancelled extends Error {}
+
+/** Python's reason for refusing, with the field at fault and any ready answers. */
+export class Refusal extends Error {
+  constructor(
+    reason: string,
+    readonly field: Path,
+    readonly fixes: Fix[],
+  ) {
+    super(reason);
+  }
+}
 
 interface Waiting {
   resolve(answer: never): void;
@@ -57,7 +68,8 @@ export class WorkerClient {
     else if (message.kind === "progress") waiting && this.progress(message);
     else {
       this.#waiting = undefined;
-      if (message.kind === "refused") waiting?.reject(new Error(message.reason));
+      if (message.kind === "refused")
+        waiting?.reject(new Refusal(message.reason, message.field, message.fixes));
       else waiting?.resolve(message.answer as never);
     }
   }

@@ -54,9 +54,10 @@ def _outlying(values: NDArray[np.float64], counts: NDArray[np.intp]) -> list[flo
         code, inner = values[split - 1], values[split:]
         steps = np.sort(np.abs(np.diff(inner[:6])))
         gap = abs(code - inner[0])
-        if gap < APART * steps[(len(steps) - 1) // 2]:
-            continue
         plain = inner[~np.isin(inner, list(CODES))]
+        # A small negative number is an ordinary one if others lie below it.
+        if gap < APART * steps[(len(steps) - 1) // 2] or not len(plain) or max(inner[0], -10) < code < 0:
+            continue
         span = np.ptp(plain if len(plain) > 1 else inner)
         # One extreme value may be a real one, unless it is far out or the only negative.
         far = gap >= (span if abs(code) < 10 else span / 2)

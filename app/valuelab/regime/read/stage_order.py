@@ -14,7 +14,7 @@ _DAYS = {"h": 1 / 24, "d": 1.0, "w": 7.0, "m": 30.4, "y": 365.0}
 _UNIT = r"(?<![^\W\d_])(hours?|hrs?|days?|weeks?|wks?|months?|mos?|years?|yrs?|[hdwmy])(?![^\W\d_])"
 _NUMBER = r"((?:(?<![^\W_])-)?\d+(?:\.\d+)?)"
 _MOMENTS = {"screening": -np.inf, "baseline": 0.0, "pre": 0.0, "post": np.inf, "final": np.inf}
-_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
+ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 MOST_COMPARED = 200  # stages; the rows' order is compared pair by pair
 
 
@@ -58,7 +58,7 @@ def _times(labels: list[str]) -> list[Any] | None:
     attempts: list[list[Any]] = [
         [tuple(map(float, re.findall(_NUMBER, label))) if alike and not dated else None for label in folded],
         [days_in(label) for label in labels],
-        [next((at for at, word in enumerate(_ORDINALS) if word in label.split()), None) for label in folded],
+        [next((at for at, word in enumerate(ORDINALS) if word in label.split()), None) for label in folded],
     ]
     return next((keys for keys in attempts if None not in keys and len(set(keys)) == len(keys)), None)
 

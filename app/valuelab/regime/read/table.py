@@ -35,7 +35,7 @@ _UNCALCULATED = (
     "this formula and every other in the column holds 0, as if the workbook had never been calculated. "
     "Open it in a spreadsheet program, recalculate and save it; if they really are 0, paste them as values"
 )
-_TRUTHS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0, "": np.nan}
+TRUTHS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0, "": np.nan}
 
 
 class Table(Mapping[str, NDArray[Any]]):
@@ -92,8 +92,8 @@ class Table(Mapping[str, NDArray[Any]]):
         if column.dtype.kind == "f":
             return column
         levels, codes = np.unique(column, return_inverse=True)
-        if all(fold(level) in _TRUTHS for level in levels):
-            return np.array([_TRUTHS[fold(level)] for level in levels])[codes]
+        if all(fold(level) in TRUTHS for level in levels):
+            return np.array([TRUTHS[fold(level)] for level in levels])[codes]
         row = next((row for row, cell in enumerate(column) if cell and number(cell) is None), 0)
         raise DataError(
             f"Column {quoted(name)} must hold numbers, but {self.where(row)} has {quoted(column[row])}."

@@ -1,159 +1,122 @@
-"""A first specification for a table, from its columns' names, order and contents, for a person to confirm.
-
-A column that may have been measured after a treatment is left out of that stage: omitting a covariate
-costs precision, whereas including a later one gives a wrong answer that looks good.
-"""
+"""A first specification for a table, from its columns' names, order and contents, for a person to finish."""
 
 from __future__ import annotations
 
-import re
-from itertools import product
 from typing import Any
 
 import numpy as np
 
-from valuelab.regime.read.parse_column import FEW, fold, is_identifier
-from valuelab.regime.read.table import Table
-from valuelab.regime.spec.guess_terms import guess_stages, known, levels, varies
+from valuelab.regime.errors import DataError
+from valuelab.regime.estimate.patients import Patients
+from valuelab.regime.read.parse_column import FEW, is_identifier, known
+from valuelab.regime.read.table import Table, columns_of
+from valuelab.regime.spec import guess_names as said
+from valuelab.regime.spec.guess_keys import has_few, identifies, levels, long_keys, varies
+from valuelab.regime.spec.guess_names import named, words
+from valuelab.regime.spec.guess_terms import add_terms
+from valuelab.regime.spec.guess_timing import Columns, guess_timings
+from valuelab.regime.spec.schema import Spec
 
-MOST_STAGES = 20
-
-TREATMENT = {
-    "a",
-    "trt",
-    "tx",
-    "rx",
-    "treat",
-    "treatment",
-    "arm",
-    "action",
-    "therapy",
-    "intervention",
-    "decision",
-}
-PERHAPS_TREATMENT = {"drug", "dose", "setting", "mode", "choice", "group", "condition", "regimen", "t"}
-OUTCOME = {"y", "outcome", "final", "endpoint"}
-REWARD = {"r", "reward", "utility", "payoff"}
-PERHAPS_OUTCOME = {"result", "score", "yield", "gain", "response", "cost", "loss", "error"}
-COST = {"cost", "loss", "seconds", "minutes", "hours", "defects"}
-LOWER_IS_BETTER = COST | {"error", "pain", "symptom", "symptoms", "severity", "death", "mortality"}
-STAGE = {"stage", "visit", "period", "step", "wave", "phase", "round", "pass", "cycle", "time", "t", "k"}
-BASELINE = {"baseline", "base", "pre", "initial", "age", "sex", "gender", "race", "ethnicity", "site", "x"}
-LATER = {"month", "week", "day", "post", "after", "follow", "followup", "end", "last", "change"} | OUTCOME
-RESPONSE = {"resp", "response", "responder", "responded", "adherence", "adherent", "interim", "mid"}
-ELIGIBILITY = {"eligible", "eligibility", "rerandomised", "rerandomized"}
-NOT_COVARIATES = {
-    "propensity",
-    "prob",
-    "probability",
-    "ps",
-    "date",
-    "notes",
-    "comment",
-    "column",
-} | ELIGIBILITY
-_ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "fifth": 5}
+LEAST_CLUSTERS = 4
 
 
-def guess_spec(table: Table) -> dict[str, Any]:
-    """A specification to show for confirmation. What can't be guessed is "" or an empty list."""
+def guess_spec(columns: Any) -> Spec:
+    """A specification for a mapping of columns, with what can't be guessed left empty.
+
+    The goal always is. A column of unknown timing is a term, and is None under "measured": give its stage
+    there, or take it out. `analyse` refuses the specification until nothing is empty.
+    """
+    table = columns_of(columns)
+    keys = guess_keys(table)
+    try:
+        patients = Patients(table, keys if "stage" in keys else {})
+    except DataError:  # the analysis says what is wrong with the keys
+        return keys | {"outcome": "", "goal": "", "stages": []}
+    draft = Columns(patients, spec := guess_parts(patients, keys))
+    timings = {heading: timing.when for heading, timing in guess_timings(draft).items()}
+    unknown = {heading: draft.earliest(heading) for heading, when in timings.items() if when is None}
+    add_terms(draft, timings | unknown, range(len(spec["stages"])), history=True)
+    used = {term for stage in spec["stages"] for term in stage["main"]}
+    if empty := {n: None for each in unknown.items() for n in draft.first_stages(*each) if n in used}:
+        spec["measured"] = empty
+    return spec if patients.ordered else spec | {"stage_order": []}
+
+
+def guess_keys(table: Table) -> Spec:
+    """The identifier, if there is one, and a long table's stage."""
+    if keys := long_keys(table):
+        return {"id": keys[0], "stage": keys[1]}
+    ids = sorted(
+        (name for name in table if identifies(table, name)), key=lambda name: not is_identifier(name)
+    )
+    return {"id": ids[0]} if ids else {}
+
+
+def guess_parts(patients: Patients, keys: Spec) -> Spec:
+    """The outcome, the cluster, and each stage's treatment, reward and eligibility. There are no terms yet."""
+    table = patients.table
     # A column in doubt is still offered for a leading part, so that its fault is reported, not passed over.
-    names = [name for name in table if varies(table[name]) or _words(name) & (OUTCOME | REWARD)]
-    if keys := _long_keys(table, names):
-        return long_spec(table, [name for name in names if name not in keys], *keys)
-    return wide_spec(table, [name for name in names if not is_identifier(name)])
-
-
-def _words(name: str) -> set[str]:
-    return set(re.findall(r"[^\W\d_]+", fold(re.sub(r"([a-z])([A-Z])", r"\1 \2", name))))
-
-
-def _stage_in(name: str) -> int | None:
-    """The stage that a name gives: X2, dose_2, second_drug, or o21 for the first covariate of stage 2."""
-    if _words(name) & (LATER - OUTCOME):
-        return None
-    if digits := re.fullmatch(r"[a-z](\d)\d", fold(name)) or re.search(
-        r"(\d+)\W*$|(?:stage|^[st])\W?(\d+)", fold(name)
-    ):
-        return int(digits[digits.lastindex or 1])
-    return next((_ORDINALS[word] for word in sorted(_words(name)) if word in _ORDINALS), None)
-
-
-def _named(names: list[str], *vocabularies: set[str]) -> list[str]:
-    """The names with a word from the first vocabulary that any of them draws on."""
-    return next((found for words in vocabularies if (found := [n for n in names if _words(n) & words])), [])
+    names = [
+        name
+        for name in table
+        if name not in keys.values() and not is_identifier(name)
+        if varies(table[name]) or table.doubt(name) or words(name) & (said.OUTCOME | said.REWARD)
+    ]
+    outcome, stages = (_long if patients.stage_labels else _wide)(patients, names)
+    stages = [{"treatment": "", "main": [], "tailoring": []} | stage for stage in stages]
+    spec = keys | {"outcome": outcome, "goal": "", "stages": stages}
+    return spec | _cluster(Columns(patients, spec))
 
 
 def _treatments(table: Table, names: list[str]) -> list[str]:
-    few = [name for name in names if 2 <= len(levels(table[name])) <= FEW]
-    few = [
+    unlikely = said.CHANCE | said.ELIGIBILITY | said.RESPONSE | said.OUTCOME | {"prior", "previous"}
+    few = [n for n in names if varies(table[n]) and has_few(table[n], FEW) and not words(n) & unlikely]
+    if found := named(few, said.TREATMENT, said.PERHAPS_TREATMENT):
+        numbered = {stage: name for name in reversed(found) if (stage := said.stage_in(name)) is not None}
+        return [numbered[stage] for stage in sorted(numbered)] if len(numbered) > 1 else found
+    return [name for name in few if name != names[-1] and not words(name) & said.BASELINE][-1:]
+
+
+def _outcome(table: Table, names: list[str], likelier: list[str]) -> str:
+    """A column that is called the outcome, or else the last that could be, of the `likelier` if any."""
+    usable = [
         name
-        for name in few
-        if not _words(name) & (NOT_COVARIATES | RESPONSE | OUTCOME | {"prior", "previous"})
+        for name in names
+        if table[name].dtype.kind == "f"
+        or table.doubt(name)
+        or has_few(table[name], 2)
+        or "outcome" in words(name)
+        if not words(name) & (said.CHANCE | said.ELIGIBILITY | said.BASELINE)
     ]
-    if named := _named(few, TREATMENT, PERHAPS_TREATMENT):
-        numbered = {stage: name for name in reversed(named) if (stage := _stage_in(name)) is not None}
-        return [numbered[stage] for stage in sorted(numbered)] if len(numbered) > 1 else named
-    return [name for name in few if name != names[-1] and not _words(name) & BASELINE][-1:]
+    rest = [name for name in usable if name in likelier] or usable
+    found = named(usable, said.OUTCOME, said.REWARD - {"r"}) or named(rest, said.PERHAPS_OUTCOME) or rest
+    return found[-1] if found else ""
 
 
-def _outcome(table: Table, names: list[str]) -> str:
-    numeric = [name for name in names if table[name].dtype.kind == "f" or table.doubt(name)]
-    numeric = [name for name in numeric if not _words(name) & (NOT_COVARIATES | BASELINE)]
-    return (_named(numeric, OUTCOME, REWARD - {"r"}, PERHAPS_OUTCOME) or numeric or [""])[-1]
-
-
-def _goal(outcome: str) -> str:
-    return "minimize" if _words(outcome) & LOWER_IS_BETTER else "maximize"
-
-
-def wide_spec(table: Table, names: list[str]) -> dict[str, Any]:
+def _wide(patients: Patients, names: list[str]) -> tuple[str, list[Spec]]:
+    table = patients.table
     treatments = _treatments(table, names)
     rest = [name for name in names if name not in treatments]
-    first = _stage_in(treatments[0]) if treatments else None
-    shift = 1 if first is None else min(first, 1)  # names may count stages from 0
-
-    def stage_of(name: str) -> int | None:
-        return None if (stage := _stage_in(name)) is None else max(stage - shift, 0)
-
-    rewards = {stage_of(name): name for name in _named(rest, REWARD) if table[name].dtype.kind == "f"}
-    outcome = _outcome(table, rest)
-    needed = range(len(treatments) - bool(_words(outcome) & OUTCOME))
-    flags = len(rewards) == 1 and all(len(levels(table[name])) <= 2 for name in rewards.values())
-    if len(treatments) < 2 or flags or not set(needed) <= rewards.keys():
+    outcome = _outcome(table, rest, names[max(map(names.index, treatments), default=0) :])
+    numbers = said.stage_numbers(rest, treatments)
+    rewards = {numbers.get(name): name for name in named(rest, said.REWARD) if table[name].dtype.kind == "f"}
+    is_final = bool(words(outcome) & said.OUTCOME)
+    flags = len(rewards) == 1 and all(has_few(table[name], 2) for name in rewards.values())
+    if len(treatments) < 2 or flags or not set(range(len(treatments) - is_final)) <= rewards.keys():
         rewards = {}  # a lone r of 0 and 1 is as likely to mark the responders
-    if rewards and not _words(outcome) & OUTCOME:
+    if rewards and not is_final:
         outcome = rewards.pop(len(treatments) - 1)
     elif rewards and _is_sum(table, outcome, list(rewards.values())):
         rewards = {}
-    eligibility = {stage_of(name): name for name in _named(rest, ELIGIBILITY)}
+    eligibility = {numbers.get(name): name for name in named(rest, said.ELIGIBILITY)}
     if None in eligibility:
         eligibility.setdefault(len(treatments) - 1, eligibility[None])
-
-    places = [names.index(name) for name in treatments]
-    interleaved = len(places) > 1 and places[-1] - places[0] >= len(places)
-
-    def available_from(name: str) -> int:
-        """The first stage, from 0, whose treatment was chosen after the column was measured."""
-        words, by_place = _words(name), sum(place < names.index(name) for place in places)
-        if interleaved and by_place < len(places) and not (by_place == 0 and words & (LATER | RESPONSE)):
-            return max(by_place, min(stage_of(name) or 0, len(places) - 1) if by_place else 0)
-        if words & BASELINE - {"x"}:
-            return 0
-        if words & LATER:
-            return len(places)
-        if (stage := stage_of(name)) is not None and len(places) > 1:
-            return stage + bool(words & (REWARD | RESPONSE) and stage == 0)
-        return 1 if words & RESPONSE else 0 if words & BASELINE else by_place
-
-    covariates = [n for n in rest if n != outcome and n not in rewards.values() and _usable(table, n)]
-    fresh = [[name for name in covariates if available_from(name) == k] for k in range(len(treatments))]
-    stages = guess_stages(table, treatments, fresh)
-    for k, stage in enumerate(stages):
-        stage |= {
-            field: given[k] for field, given in (("reward", rewards), ("eligible", eligibility)) if k in given
-        }
-    return {"outcome": outcome, "goal": _goal(outcome), "stages": stages}
+    parts: dict[str, dict[Any, str]] = {
+        "treatment": dict(enumerate(treatments)),
+        "reward": rewards,
+        "eligible": eligibility,
+    }
+    return outcome, [{field: at[k] for field, at in parts.items() if k in at} for k in range(len(treatments))]
 
 
 def _is_sum(table: Table, total: str, parts: list[str]) -> bool:
@@ -161,67 +124,46 @@ def _is_sum(table: Table, total: str, parts: list[str]) -> bool:
     return table[total].dtype.kind == "f" and bool(np.mean(np.isclose(table[total], added, atol=0.02)) > 0.9)
 
 
-def _long_keys(table: Table, names: list[str]) -> tuple[str, str] | None:
-    """The patient's and the stage's columns, if patients recur and each has a stage only once."""
-    for patient in filter(is_identifier, names):
-        ids, who = np.unique(table[patient], return_inverse=True)
-        beside = [name for name in names[names.index(patient) + 1 :][:1] if not _words(name) & TREATMENT]
-        for stage in _named(names, STAGE) + beside if len(ids) < len(who) else []:
-            stages, when = np.unique(table[stage], return_inverse=True)
-            if len(stages) <= MOST_STAGES and len(np.unique(who + len(ids) * when)) > 0.9 * len(who):
-                return patient, stage
-    return None
-
-
-def long_spec(table: Table, names: list[str], patient: str, stage: str) -> dict[str, Any]:
+def _long(patients: Patients, names: list[str]) -> tuple[str, list[Spec]]:
+    table, labels = patients.table, patients.stage_labels
     treatment = next(iter(_treatments(table, names)), "")
     rest = [name for name in names if name != treatment]
-    outcome = _outcome(table, rest)
-    spec: dict[str, Any] = {
-        "id": patient,
-        "stage": stage,
-        "outcome": "",
-        "goal": _goal(outcome),
-        "stages": [],
-    }
+    outcome = _outcome(table, rest, [name for name in rest if patients.varies(name)])
     if not treatment or not outcome:
-        return spec
-    rows = {
-        f"{level:g}" if isinstance(level, float) else level: table[stage] == level
-        for level in levels(table[stage]).tolist()
-    }
-    decided = [k for k in rows if known(table[treatment][rows[k]]).any()]
-    measured = [k for k in rows if known(table[outcome][rows[k]]).any()]
-    spec["outcome"] = f"{outcome}_{measured[-1]}" if measured else ""
+        return "", []
+
+    def visits(heading: str) -> list[int]:
+        return np.flatnonzero(patients.filled(heading).any(axis=1)).tolist()
+
+    def varies_at(heading: str, at: int) -> bool:
+        return varies(table[heading][patients.rows[at][patients.rows[at] >= 0]])
+
     # Only a column that calls itself a reward or a cost is added up: an outcome may be repeated on every row.
-    added = bool(_words(outcome) & (REWARD | COST)) and not _words(outcome) & OUTCOME
-    covariates = [
-        name
-        for name in rest
-        if name != outcome and _usable(table, name) and not _words(name) & (LATER | REWARD)
-        if names.index(name) < names.index(treatment) or _words(name) & BASELINE
-    ]
-    ids, who = np.unique(table[patient], return_inverse=True)
-    columns = {}
-    for name, k in product([treatment, *covariates], decided):
-        cells = table[name]
-        columns[f"{name}_{k}"] = np.full(len(ids), np.nan if cells.dtype.kind == "f" else "", cells.dtype)
-        columns[f"{name}_{k}"][who[rows[k]]] = cells[rows[k]]
-    fresh: list[list[str]] = [[] for _ in decided]
-    for name, (at, k) in product(covariates, enumerate(decided)):
-        now, first = columns[f"{name}_{k}"], columns[f"{name}_{decided[0]}"]
-        if at == 0 or (now != first)[known(now)].any():  # or else it is the baseline again
-            fresh[at].append(f"{name}_{k}")
-    spec["stages"] = guess_stages(columns, [f"{treatment}_{k}" for k in decided], fresh)
-    for k, entry in zip(decided, spec["stages"], strict=True):
-        if added and k in measured[:-1] and varies(table[outcome][rows[k]]):
-            entry["reward"] = f"{outcome}_{k}"
-        for name in _named(rest, ELIGIBILITY)[:1]:
-            if varies(table[name][rows[k]]):
-                entry["eligible"] = f"{name}_{k}"
-    return spec
+    added = bool(words(outcome) & (said.REWARD | said.COST)) and not words(outcome) & said.OUTCOME
+    measured, stages = visits(outcome), []
+    for at in visits(treatment):
+        stages.append({"treatment": f"{treatment}_{labels[at]}"})
+        if added and at in measured[:-1] and varies_at(outcome, at):
+            stages[-1]["reward"] = f"{outcome}_{labels[at]}"
+        for name in named(rest, said.ELIGIBILITY)[:1]:
+            if varies_at(name, at):
+                stages[-1]["eligible"] = f"{name}_{labels[at]}"
+    return f"{outcome}_{labels[measured[-1]]}" if measured else "", stages
 
 
-def _usable(table: Table, name: str) -> bool:
-    few_enough = table[name].dtype.kind == "f" or table.doubt(name) or len(levels(table[name])) <= FEW
-    return bool(few_enough) and not _words(name) & NOT_COVARIATES
+def _cluster(columns: Columns) -> Spec:
+    """A site or the like, if all of each one's patients were given the same first treatment."""
+    if not columns.treatments or not (treatment := columns.treatments[0]):
+        return {}
+    arms = columns.cells(treatment)
+    for name in columns.covariates():
+        if (words(name) & said.CLUSTER or is_identifier(name)) and not columns.by_visit(name):
+            cells = columns.cells(name)
+            rows = known(cells) & known(arms)
+            _, first, site = np.unique(cells[rows], return_index=True, return_inverse=True)
+            if (
+                LEAST_CLUSTERS <= len(levels(cells)) <= rows.sum() / 2
+                and (arms[rows] == arms[rows][first][site]).all()
+            ):
+                return {"cluster": name}
+    return {}

@@ -45,7 +45,7 @@ def _exercise() -> None:
     for (_, csv, spec), regressor in zip(samples.SAMPLES.values(), cycle(["trees", "linear"])):
         ask(csv(), kind="file", name="table.csv")
         ask(kind="guess")
-        ask(kind="run", spec=spec | {"regressor": regressor, "folds": 2, "resamples": 40})
+        ask(kind="run", spec=spec | {"regressor": regressor, "folds": 2, "resamples": 40}, passed=[])
     workbook, saved = openpyxl.Workbook(), io.BytesIO()
     for row in (["arm", "outcome"], ["a", 1], ["b", 2]):
         workbook.worksheets[0].append(row)
