@@ -1,8 +1,8 @@
 /** A refusal in the form's terms: the field at fault by its label, and a button for each ready answer. */
 
 import { button, make } from "../page/dom";
-import type { Refusal } from "./workerClient";
 import type { Fix, Path, Spec } from "./protocol";
+import type { Refusal } from "./workerClient";
 
 /** The controls whose ids aren't the names of their fields. */
 const IDS = new Map([

@@ -30,9 +30,12 @@ const BEFORE_SNAPSHOT = [
 const JOIN_LIBRARIES = `
 import importlib, os, sys, zipfile
 library = next(entry for entry in sys.path if entry.endswith(".zip"))
-with zipfile.ZipFile(library, "a") as whole, zipfile.ZipFile("/more.zip") as more:
-    for name in set(more.namelist()) - set(whole.namelist()):
-        whole.writestr(name, more.read(name))
+with zipfile.ZipFile("/joined.zip", "w") as whole:
+    for path in (library, "/more.zip"):
+        with zipfile.ZipFile(path, metadata_encoding="utf-8") as part:  # the default codec may be yet to come
+            for name in set(part.namelist()) - set(whole.namelist()):
+                whole.writestr(name, part.read(name))
+os.replace("/joined.zip", library)
 os.remove("/more.zip")
 importlib.invalidate_caches()
 `;
