@@ -10,8 +10,8 @@ from dataclasses import asdict
 from statistics import median
 
 from benchmarks.harness import Host, chromium, our_site
-from benchmarks.training import baseline, rate
-from valuelab.backend.loop import use_one_thread
+from benchmarks.peers import timed_stable_baselines
+from valuelab.backend.loop import one_thread
 from valuelab.backend.settings import Settings
 from valuelab.figures.live_dqn.model import MOST_STEPS
 from valuelab_sims import dqn
@@ -38,14 +38,13 @@ TRAIN = """async ([seed, first, last]) => {
 
 def main(url: str | None = None) -> None:
     url = url or Host(our_site()).url
-    use_one_thread()
-    peer = baseline(THEIRS)
-    peer(THEIRS.warmup + 200)
-    with chromium() as page:
+    peer = timed_stable_baselines(THEIRS)
+    with one_thread(), chromium() as page:
+        peer(THEIRS.warmup + 200)
         page.goto(f"{url.rstrip('/')}/embed/live-dqn.html?steps=0")
         page.evaluate("valuelab.figure('live-dqn').ready")
         pairs = [  # each round has a new seed, so that nothing is remembered
-            (page.evaluate(TRAIN, [seed, OURS.epsilon_steps, MOST_STEPS]), rate(peer, PEER_STEPS))
+            (page.evaluate(TRAIN, [seed, OURS.epsilon_steps, MOST_STEPS]), PEER_STEPS / peer(PEER_STEPS))
             for seed in range(ROUNDS)
         ]
     ours, theirs = map(median, zip(*pairs, strict=True))

@@ -1,81 +1,91 @@
-"""Agent-steps a second of a stack of seeds, beside Stable-Baselines3's DQN. Needs the `bench` extra.
+"""Agent-steps for each second of CPU time, beside Rejax on CartPole and Stable-Baselines3 on Pong.
 
-Both learn CartPole on one thread with a 4-64-64-2 network, Adam, Huber loss, batches of 64, an update every
-4 steps and ε = 0.05. Set-up and warm-up are outside the clock. Run it on an idle machine.
+On CartPole both have a 4-64-64-2 network, Adam, a squared loss, batches of 64, four environments, an update after
+each step of the four, and ε = 0.05. Rejax's seeds are vmapped. A study is four variants of ten seeds, which
+differ in their target network. Pong has the settings of our study `pong`, with a smaller memory and ε = 0.05.
+Set-up, warm-up and compiling are outside the clock. Needs the `bench` extra.
 """
 
 from __future__ import annotations
 
 import argparse
-import statistics
 import sys
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
+from statistics import median
 
-from stable_baselines3 import DQN
-
-from valuelab.backend.loop import Run, use_one_thread
+from benchmarks.peers import Timed, timed, timed_rejax, timed_stable_baselines
+from valuelab.backend import study
+from valuelab.backend.loop import Run, one_thread
+from valuelab.backend.problem import Problems
 from valuelab.backend.settings import Settings
+from valuelab.backend.stack import Stack
 
-SETTINGS = Settings(loss="huber", epsilon_start=0.05, epsilon_end=0.05)
-
-
-def stack(seeds: int) -> Callable[[int], object]:
-    return Run(SETTINGS, range(seeds)).advance
+CARTPOLE = Settings(envs=4, epsilon_start=0.05, epsilon_end=0.05)
+STUDY = [replace(CARTPOLE, period=period) for period in (1, 10, 100, 1000)]
 
 
-def baseline(settings: Settings) -> Callable[[int], object]:
-    model = DQN(
-        "MlpPolicy",
-        "CartPole-v1",
-        learning_rate=settings.step_size,
-        buffer_size=settings.capacity,
-        learning_starts=settings.warmup,
-        batch_size=settings.batch,
-        gamma=settings.gamma,
-        train_freq=settings.update_every,
-        target_update_interval=settings.period * settings.update_every,
-        exploration_initial_eps=settings.epsilon_start,
-        exploration_final_eps=settings.epsilon_end,
-        policy_kwargs={"net_arch": list(settings.hidden)},
-        seed=0,
-        device="cpu",
+def ours(variants: Sequence[Settings], seeds: int) -> Timed:
+    return timed(Run(Stack(variants, range(seeds)), Problems().open(variants[0])).advance)
+
+
+def race(name: str, mine: Timed, theirs: Timed, agents: int, warmup: int, steps: int, rounds: int) -> None:
+    """The two take turns and ratios are taken within a round, so that drift in the machine cancels."""
+    for contender in (mine, theirs):
+        contender(warmup + 200)
+    pairs = [(agents * steps / mine(steps), agents * steps / theirs(steps)) for _ in range(rounds)]
+    ratios, (our_rate, their_rate) = sorted(a / b for a, b in pairs), map(median, zip(*pairs, strict=True))
+    print(
+        f"{name:<42} {our_rate:>8,.0f} against {their_rate:>7,.0f}  "
+        f"{median(ratios):.2f}× (rounds: {ratios[0]:.2f} to {ratios[-1]:.2f})",
+        flush=True,
     )
-    return lambda steps: model.learn(steps, reset_num_timesteps=False)
-
-
-def rate(advance: Callable[[int], object], steps: int) -> float:
-    started = time.perf_counter()
-    advance(steps)
-    return steps / (time.perf_counter() - started)
 
 
 def main(argv: Sequence[str] = ()) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, nargs="+", default=[10, 30, 100], help="sizes of stack to time")
-    parser.add_argument("--steps", type=int, default=2000, help="steps in each round")
+    parser.add_argument("--only", choices=["cartpole", "pong"])
     parser.add_argument("--rounds", type=int, default=5)
     args = parser.parse_args(argv)
 
-    use_one_thread()
-    theirs, ours = baseline(SETTINGS), {seeds: stack(seeds) for seeds in args.seeds}
-    for advance in (theirs, *ours.values()):
-        advance(SETTINGS.warmup + 200)
-    # The contenders take turns and ratios are taken within a round, so that drift in the machine cancels.
-    reference: list[float] = []
-    rates: dict[int, list[float]] = {seeds: [] for seeds in ours}
-    for _ in range(args.rounds):
-        reference.append(rate(theirs, args.steps))
-        for seeds, advance in ours.items():
-            rates[seeds].append(seeds * rate(advance, args.steps))
-
-    print(f"Stable-Baselines3 {statistics.median(reference):>10,.0f} agent-steps/s")
-    for seeds, measured in rates.items():
-        ratios = [mine / other for mine, other in zip(measured, reference, strict=True)]
-        print(
-            f"{f'Stack of {seeds}':<17} {statistics.median(measured):>10,.0f} agent-steps/s"
-            f"  {statistics.median(ratios):.1f}× (rounds: {min(ratios):.1f} to {max(ratios):.1f})"
-        )
+    with one_thread():
+        stacks = [
+            ("1 seed", [CARTPOLE], 1, 8000),
+            ("10 seeds", [CARTPOLE], 10, 1600),
+            ("a study", STUDY, 10, 600),
+        ]
+        for name, variants, seeds, steps in stacks if args.only != "pong" else []:
+            agents = len(variants) * seeds
+            with timed_rejax(CARTPOLE, agents) as rejax:
+                race(
+                    f"CartPole, {name}, beside Rejax",
+                    ours(variants, seeds),
+                    rejax,
+                    agents,
+                    CARTPOLE.warmup,
+                    steps,
+                    args.rounds,
+                )
+        if args.only != "cartpole":
+            pong = replace(
+                study.load("pong").plans[0].settings,
+                capacity=5000,
+                warmup=200,
+                epsilon_start=0.05,
+                epsilon_end=0.05,
+            )
+            peer = timed_stable_baselines(pong)
+            for precision in ("bfloat16", "float32"):
+                mine = ours([replace(pong, precision=precision)], 1)
+                race(
+                    f"Pong, {precision}, beside Stable-Baselines3",
+                    mine,
+                    peer,
+                    1,
+                    pong.warmup,
+                    240,
+                    args.rounds,
+                )
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ import numpy as np
 
 from valuelab_sims import cartpole, catch, slots
 from valuelab_sims.arrays import Bools, Floats, Ints
+from valuelab_sims.envs import bricks, junctions
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Task:
 
     start: Callable[[np.random.Generator, tuple[int, ...]], Floats]
     step: Callable[[Floats, Ints, Floats], tuple[Floats, Floats, Bools]]
-    observe: Callable[[Floats], Floats]
+    observe: Callable[[Floats], np.ndarray]
     state_size: int
     observation_shape: tuple[int, ...]  # (features,), or (frames, height, width)
     actions: int
@@ -72,6 +73,28 @@ TASKS = {
         draws=catch.DRAWS,
         time_limit=catch.BALLS * catch.TICKS_PER_BALL,
         best_return=catch.BALLS * catch.POINTS,
+    ),
+    "bricks": Task(
+        bricks.start,
+        lambda state, action, _draws: bricks.step(state, action),
+        bricks.observe,
+        state_size=bricks.MOVING + bricks.BRICKS,
+        observation_shape=(bricks.FEATURES,),
+        actions=3,
+        draws=0,
+        time_limit=bricks.TIME_LIMIT,
+        best_return=bricks.BRICKS,
+    ),
+    "junctions": Task(
+        junctions.start,
+        junctions.step,
+        junctions.observe,
+        state_size=2,
+        observation_shape=(2,),
+        actions=len(junctions.MOVES),
+        draws=junctions.DRAWS,
+        time_limit=junctions.TIME_LIMIT,
+        best_return=max(junctions.EXITS.values()),
     ),
 }
 

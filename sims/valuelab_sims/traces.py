@@ -1,7 +1,7 @@
 """Read and write traces: the recordings of a study, as one pickle-free .npz file.
 
 The entry `header` is UTF-8 JSON. Every other entry is `<variant number>/<array name>`.
-docs/training.md lists the arrays.
+docs/traces.md lists the arrays.
 """
 
 from __future__ import annotations
@@ -19,11 +19,12 @@ import numpy as np
 from valuelab_sims import tasks
 from valuelab_sims.arrays import Floats, Ints
 
-FORMAT = 1
+FORMAT = 2  # format 1 has fewer settings and only built-in tasks, and is read in the same way
 CURVES = ("returns", "selection_returns", "claimed", "earned")  # each (checkpoints, seeds)
 # CartPole amplifies the last bit of a sine, so an episode that is played again restarts from a recorded
 # state this often. It would otherwise fall on one machine and stand on another.
 KEYFRAME_EVERY = 100
+NO_TASK = "none"  # the task of a study that has a log and no environment
 
 
 class TraceError(ValueError):
@@ -51,7 +52,26 @@ class Variant:
         return self.arrays[key]
 
     @property
+    def built_in(self) -> bool:
+        """Whether its task is one of ours. Otherwise it is a Gymnasium environment, or there was only a log."""
+        return self.settings["task"] in tasks.TASKS
+
+    @property
+    def best_return(self) -> float | None:
+        """The most that a policy can expect from an episode, where that is known."""
+        return self.task.best_return if self.built_in else None
+
+    @property
+    def estimated(self) -> bool:
+        """Whether there was no environment, so that its returns are fitted Q evaluation's discounted ones."""
+        return bool(self.settings["task"] == NO_TASK)
+
+    @property
     def task(self) -> tasks.Task:
+        if not self.built_in:
+            raise TraceError(
+                f"the task {self.settings['task']!r} of the variant {self.name!r} isn't built in"
+            )
         return tasks.make(self.settings["task"], self.settings["frames"], self.settings["repeat"])
 
     def chosen_returns(self) -> Floats:
@@ -105,8 +125,8 @@ def read(data: bytes) -> Trace:
             entries = dict(archive)
         header = json.loads(entries.pop("header").tobytes())
         version = header.pop("format")
-        if version != FORMAT:
-            raise TraceError(f"the trace has format {version}, and this version reads format {FORMAT}")
+        if version not in (1, FORMAT):
+            raise TraceError(f"the trace has format {version}, and this version reads up to format {FORMAT}")
         variants = [_variant(entries, f"{n}/", **entry) for n, entry in enumerate(header.pop("variants"))]
         trace = Trace(**header, variants=variants)
         _check(trace)
@@ -131,8 +151,8 @@ def _check(trace: Trace) -> None:
     if not trace.variants or not trace.seeds:
         raise TraceError("the trace holds no runs")
     for variant in trace.variants:
-        if variant.settings["task"] not in tasks.TASKS:
-            raise TraceError(f"the variant {variant.name!r} has an unknown task")
+        if not isinstance(variant.settings["task"], str):
+            raise TraceError(f"the variant {variant.name!r} names no task")
         if variant["random_return"].shape:
             raise TraceError(f"the random return of the variant {variant.name!r} isn't one number")
         for key in CURVES:

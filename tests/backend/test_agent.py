@@ -6,25 +6,29 @@ import numpy as np
 import pytest
 import torch
 
-from valuelab.backend.agent import Agent
-from valuelab.backend.loop import CPU
-from valuelab.backend.replay import Batch
+from valuelab.backend.agent import Agent, Minibatch, Noise
+from valuelab.backend.policy import CPU
+from valuelab.backend.problem import Problem
 from valuelab.backend.settings import Settings
+from valuelab.backend.stack import Stack
 
 STATE = np.zeros((1, 1, 4))
 
 
 def agent_with(outputs, **settings):
-    agent = Agent(Settings(hidden=(), **settings), [0], CPU)
+    settings = Settings(hidden=(), **settings)
+    agent = Agent(Stack([settings], [0]), Problem.built_in(settings), CPU)
     for name, values in outputs.items():
-        getattr(agent, name).means[0][1].detach().copy_(torch.tensor(values)[None, :, None])
+        biases = [bias.detach() for _, bias in getattr(agent, name).means]
+        parts = torch.tensor(values)[None, :, None].split([bias.shape[1] for bias in biases], 1)
+        torch._foreach_copy_(biases, parts)
     return agent
 
 
 def batch(weights=None):
     """Action 0, reward 1, discount ½."""
-    one = np.ones((1, 1))
-    return Batch(STATE, np.zeros((1, 1), np.int64), one, STATE, one / 2, np.zeros((1, 1), int), weights)
+    one, seen = torch.ones(1, 1), torch.zeros(1, 1, 4)
+    return Minibatch(seen, torch.zeros(1, 1, dtype=torch.int64), one, seen, one / 2, weights)
 
 
 @pytest.mark.parametrize(
@@ -38,12 +42,12 @@ def batch(weights=None):
 )
 def test_scalar_losses(settings, loss, error):
     agent = agent_with({"online": [1.0, 3], "target": [8.0, 2]}, **settings)
-    assert [value.item() for value in agent.loss(batch())] == pytest.approx([loss, error])
+    assert [value.item() for value in agent.loss(batch(), Noise())] == pytest.approx([loss, error])
 
 
 def test_dueling_loss():
     agent = agent_with({"online": [5.0, 1, 3], "target": [10.0, 0, 4]}, dueling=True)
-    assert agent.loss(batch())[1].item() == pytest.approx(1 + 12 / 2 - 4)
+    assert agent.loss(batch(), Noise())[1].item() == pytest.approx(1 + 12 / 2 - 4)
 
 
 @pytest.mark.parametrize(("double", "target"), [(False, [0, 0.3, 0.7]), (True, [0, 0.8, 0.2])])
@@ -52,39 +56,63 @@ def test_c51_loss(double, target):
     outputs = {"online": np.log(online).ravel(), "target": np.log(ahead).ravel()}
     agent = agent_with(outputs, atoms=3, value_max=2, double=double)
     assert agent.values(STATE).ravel() == pytest.approx([0.75, 1.7])
-    assert agent.target_for(batch()).ravel().tolist() == pytest.approx(target)
-    assert agent.loss(batch())[0].item() == pytest.approx(sum(p * math.log(p / 0.25) for p in target[1:]))
+    assert agent.target_for(batch(), Noise()).ravel().tolist() == pytest.approx(target)
+    assert agent.loss(batch(), Noise())[0].item() == pytest.approx(
+        sum(p * math.log(p / 0.25) for p in target[1:])
+    )
+
+
+@pytest.mark.parametrize(("double", "target"), [(False, [2, 6]), (True, [1, 1.5])])
+def test_quantile_regression_backs_up_the_quantiles_of_the_action_with_the_best_mean(double, target):
+    agent = agent_with({"online": [0.0, 2, 1, 5], "target": [2.0, 10, 0, 1]}, quantiles=2, double=double)
+    assert agent.values(STATE).ravel().tolist() == [1, 3]
+    assert agent.target_for(batch(), Noise()).ravel().tolist() == target
+
+
+def test_adam_is_torchs():
+    agent = agent_with({"online": [1.0, 3]}, step_size=0.1)
+    copies = [each.detach().clone() for each in agent.parameters]
+    theirs, rng = torch.optim.Adam(copies, 0.1, foreach=False), torch.Generator().manual_seed(0)
+    for _ in range(3):
+        for copy in copies:
+            copy.grad = torch.randn(copy.mT.shape, generator=rng).mT.clone()
+        agent.optimiser.step([copy.grad for copy in copies], 0)
+        theirs.step()
+    torch.testing.assert_close(agent.parameters, copies)
 
 
 def test_iql_sends_each_term_to_its_own_network():
-    outputs = {"online": [1.0, 90], "target": [5.0, 90], "state_value": [4.0], "policy": [math.log(3), 0]}
+    outputs = {"online": [1.0, 90], "target": [5.0, 90], "state_value": [4.0], "actor": [math.log(3), 0]}
     agent = agent_with(outputs, log="random", method="iql", expectile=0.8, inverse_temperature=2)
-    loss = agent.loss(batch())[0]
+    loss = agent.loss(batch(), Noise())[0]
     loss.sum().backward()
     assert loss.item() == pytest.approx(2 + 0.8 + math.e**2 * math.log(4 / 3))
     gradients = [
-        net.means[0][1].grad.ravel().tolist() for net in (agent.online, agent.state_value, agent.policy)
+        net.means[0][1].grad.ravel().tolist() for net in (agent.online, agent.state_value, agent.actor)
     ]
     assert gradients == [[-2, 0], pytest.approx([-1.6]), pytest.approx([-(math.e**2) / 4, math.e**2 / 4])]
     assert agent.act(STATE).item() == 0
 
 
 def test_cloning_ignores_rewards_and_values():
-    agent = agent_with({"online": [90.0, 0], "policy": [0, math.log(3)]}, log="random", method="cloning")
-    assert agent.loss(batch())[0].item() == pytest.approx(math.log(4))
+    agent = agent_with({"online": [90.0, 0], "actor": [0, math.log(3)]}, log="random", method="cloning")
+    assert agent.loss(batch(), Noise())[0].item() == pytest.approx(math.log(4))
     assert agent.act(STATE).item() == 1
 
 
 def test_importance_weights_scale_the_gradient_and_none_flows_through_the_target():
     agent = agent_with({"online": [1.0, 3], "target": [8.0, 2]}, double=True)
-    agent.update(batch(weights=np.full((1, 1), 0.25)), 0)
-    assert agent.online.means[0][1].grad.ravel().tolist() == [-0.25, 0]
-    assert all(parameter.grad is None for parameter in agent.target.parameters)
+    _, _, of_bias = agent.gradients(batch(weights=torch.full((1, 1), 0.25)), Noise())
+    assert of_bias.ravel().tolist() == [-0.25, 0]
 
 
 @pytest.mark.parametrize(
     ("settings", "expected"),
-    [({"period": 3}, [8, 8, 4, 4]), ({"target": "polyak", "tau": 0.25}, [7, 6.25, 5.6875])],
+    [
+        ({"period": 3}, [8, 8, 4, 4]),
+        ({"target": "polyak", "tau": 0.25}, [7, 6.25, 5.6875]),
+        ({"target": "none"}, [4]),
+    ],
 )
 def test_the_target_network_follows(settings, expected):
     agent = agent_with({"online": [4.0, 0], "target": [8.0, 0]}, step_size=0, **settings)

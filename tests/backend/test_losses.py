@@ -65,6 +65,20 @@ def test_categorical_loss_is_the_kl_divergence():
     close(losses.categorical_loss(columns([0.25, 0.25, 0.5]).log(), columns([0.5, 0.5, 0])), [math.log(2)])
 
 
+def test_quantile_loss_weighs_errors_by_the_side_that_they_fall_on():
+    # The levels are ¼ and ¾. The errors are (−½, 3) from the first quantile and (−2½, 1) from the second.
+    loss = losses.quantile_loss(columns([1.0, 3]), columns([0.5, 4]))
+    close(loss, [(0.75 * 0.125 + 0.25 * 2.5) / 2 + (0.25 * 2 + 0.75 * 0.5) / 2])
+
+
+def test_lambda_returns_stop_at_the_end_of_an_episode():
+    # The second step is cut off by the time limit, and the fourth terminates.
+    reward, discount = row(1.0, 2, 3, 4, 5), row(0.5, 0.5, 0.5, 0, 0.5)
+    next_value, decay = row(8.0, 16, 20, 99, 6), row(0.75, 0, 0.75, 0, 0.75)
+    returns = losses.lambda_returns(*(each[..., None] for each in (reward, discount, next_value, decay)))
+    close(returns, [1 + 0.5 * (0.25 * 8 + 0.75 * 10), 10, 3 + 0.5 * (0.25 * 20 + 0.75 * 4), 4, 8])
+
+
 def test_cql_penalty_and_its_gradient():
     q = columns([1.0, 0.5, 3]).requires_grad_()
     penalty = losses.cql_penalty(q, row(0))

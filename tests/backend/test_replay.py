@@ -1,20 +1,29 @@
 import numpy as np
 import pytest
 
+from valuelab.backend.problem import Problem
 from valuelab.backend.replay import MIN_ERROR, Replay, Transition
 from valuelab.backend.settings import Settings
+from valuelab.backend.stack import Stack
+from valuelab.backend.sum_tree import SumTree
+
+
+def steps(rewards, terminated=(), truncated=()):
+    """One agent's steps, where step t goes from a state full of t to one full of t + 1."""
+    t = np.arange(len(rewards))[None]
+    state, ends = t[..., None].repeat(4, -1), np.isin(t, terminated)
+    return Transition(state, t % 2, np.array([rewards]), state + 1, ends, ends | np.isin(t, truncated))
+
+
+def empty(**settings):
+    settings = Settings(gamma=0.5, **settings)
+    return Replay(Stack([settings], [0]), Problem.built_in(settings))
 
 
 def filled(rewards, terminated=(), truncated=(), **settings):
-    """One agent's memory, where step t goes from a state full of t to one full of t + 1."""
-    replay = Replay(Settings(gamma=0.5, **settings), [0])
-    for t, reward in enumerate(rewards):
-        flags = np.array([t in terminated]), np.array([t in terminated or t in truncated])
-        replay.add(
-            Transition(
-                np.full((1, 4), t), np.array([t % 2]), np.array([reward]), np.full((1, 4), t + 1), *flags
-            )
-        )
+    replay = empty(**settings)
+    for t in range(len(rewards)):
+        replay.add(Transition._make(part[:, t : t + 1] for part in steps(rewards, terminated, truncated)))
     return replay
 
 
@@ -84,5 +93,40 @@ def test_a_new_transition_gets_the_highest_priority_so_far():
     replay = filled([0], prioritised=True)
     replay.reprioritise(np.array([[0]]), np.array([[25 - MIN_ERROR]]))
     replay.reprioritise(np.array([[0]]), np.array([[4 - MIN_ERROR]]))
-    replay.add(Transition(np.zeros((1, 4)), *np.zeros((2, 1)), np.zeros((1, 4)), *np.zeros((2, 1), bool)))
-    assert replay.priorities[0, :3] == pytest.approx([2, 5, 0])
+    replay.add(steps([0]))
+    assert replay.tree.priorities[0, :3] == pytest.approx([2, 5, 0])
+
+
+@pytest.mark.parametrize("n_step", [1, 3, 20])
+def test_a_log_loaded_whole_is_the_same_as_one_added_step_by_step(n_step):
+    log = [8, 4, 16, 32, 2, 4, 6] * 3, [3, 14], [5, 6]
+    loaded = empty(n_step=n_step, capacity=21)
+    loaded.load(steps(*log))
+    assert contents(loaded) == contents(filled(*log, n_step=n_step, capacity=21))
+
+
+def test_environments_side_by_side_keep_their_returns_apart():
+    replay, log = empty(envs=2, n_step=2, capacity=7), steps([1, 2, 4, 8, 16, 32], terminated=[1])
+    for tick in range(3):
+        replay.add(Transition._make(part[:, 2 * tick : 2 * tick + 2] for part in log))
+    assert [row[1] for row in contents(replay)] == [1 + 2, 2, 4 + 8, 8 + 16, 16, 32]
+
+
+@pytest.mark.parametrize("capacity", [1, 16, 17, 5000])
+def test_the_sum_tree_finds_what_a_running_sum_does(capacity):
+    rng, tree = np.random.default_rng(0), SumTree(2, capacity)
+    tree.set(np.zeros((2, 1), int), np.ones((2, 1)))
+    for _ in range(3):
+        tree.set(rng.integers(capacity, size=(2, 300)), rng.exponential(size=(2, 300)))
+    fractions = rng.random((2, 500))
+    for found, sums, wanted in zip(tree.find(fractions), tree.priorities.cumsum(1), fractions, strict=True):
+        assert found.tolist() == np.searchsorted(sums, wanted * sums[-1], side="right").tolist()
+    assert tree.priorities[tree.agents, tree.find(np.array([[0.0, 1], [0, 1]]))].all()
+
+
+def test_a_prioritised_draw_reads_a_few_nodes_however_large_the_memory(monkeypatch):
+    tree, read, children = SumTree(1, 10**6), [], SumTree._children
+    monkeypatch.setattr(SumTree, "_children", lambda *args: read.append(children(*args)) or read[-1])
+    tree.set(np.array([[123_456]]), np.ones((1, 1)))
+    assert tree.find(np.array([[0.5]])).item() == 123_456
+    assert sum(each.size for each in read) == 9 * 16

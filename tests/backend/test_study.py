@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from valuelab.backend import jobs
 from valuelab.backend import study as studies
 from valuelab.backend.settings import StudyError
 
@@ -44,7 +45,14 @@ def test_arguments_beat_the_sweep_which_beats_a_variant_which_beats_the_shared_s
         (ONE + "gamma = nan", "gamma must be a number from 0 to 1"),
         (ONE + "value_max = inf", "value_max must be a number"),
         (ONE + "double = 1", "double must be true or false"),
-        (ONE + 'task = "pong"', "task must be one of cartpole"),
+        (ONE + 'task = "Acrobat-v1"', "Did you mean 'Acrobot-v1'"),
+        (ONE + "task = 3", "task must be a name in quotes"),
+        (ONE + 'task = "none"', "needs a log"),
+        (ONE + "task_options = {a = 1}", "task_options are for Gymnasium"),
+        (ONE + "atoms = 5\nquantiles = 5", "atoms or quantiles, not both"),
+        (ONE + "rollout = 8", "set replay = false"),
+        (ONE + "replay = false\nenvs = 3", "a multiple of envs"),
+        (ONE + 'task = "Acrobot-v1"\nrecord = ["probes"]', "needs a built-in task"),
         (ONE + "hidden = 64", "hidden must be a list"),
         (ONE + "hidden = [0]", "each size in hidden"),
         (ONE + "convolutions = [4, 4, 2]", "[channels, kernel, stride]"),
@@ -52,7 +60,7 @@ def test_arguments_beat_the_sweep_which_beats_a_variant_which_beats_the_shared_s
         (ONE + 'task = "catch"\nconvolutions = [[4, 4, 2], [4, 6, 1]]', "doesn't fit an image of side 5"),
         (ONE + 'method = "iql"', "needs a log"),
         (ONE + 'method = "iql"\nlog = "mixed"\natoms = 5', "can't be combined"),
-        (ONE + 'task = "slots"\nlog = "mixed"', "only the cartpole task has logs"),
+        (ONE + 'task = "slots"\nlog = "mixed"', "belongs to the task 'cartpole'"),
         (ONE + "prioritised = true\nreplay = false", "prioritised needs replay"),
         (ONE + 'record = ["film"]', "each entry of record must be one of"),
         (ONE + 'record = ["priorities"]', "needs prioritised = true"),
@@ -65,5 +73,26 @@ def test_a_bad_study_is_refused_with_its_reason(tmp_path, text, message):
 
 
 def test_an_unknown_name_lists_the_built_in_studies():
-    with pytest.raises(StudyError, match="ablation, offline, pixels, rainbow"):
+    with pytest.raises(StudyError, match=r"ablation, .*offline, pixels"):
         studies.load("ablaton")
+
+
+def test_variants_of_one_shape_share_a_stack_until_the_cores_need_more(tmp_path):
+    study = load(
+        tmp_path, ONE + '[[variant]]\nname = "b"\nperiod = 1\n[[variant]]\nname = "c"\ndouble = true'
+    )
+    assert [job.plans for job in jobs.divide(study, 1, 1e10)] == [[0, 1], [2]]
+    for cores in (2, 3, 8, 100):
+        divided = jobs.divide(study, cores, 1e12)
+        assert len(divided) == min(cores, 30)
+        agents = sorted((plan, seed) for job in divided for plan in job.plans for seed in job.seeds)
+        assert agents == [(plan, seed) for plan in range(3) for seed in range(10)]
+
+
+def test_stacks_shrink_and_wait_their_turn_to_fit_in_memory(tmp_path):
+    study = load(tmp_path, ONE + "capacity = 10_000_000")  # 450 MB for each seed
+    divided = jobs.divide(study, 4, 2e9)
+    assert [job.agents for job in divided] == [1] * 10
+    assert jobs.at_once(study, divided, 4, 2e9) == 2
+    with pytest.raises(StudyError, match=r"'a' needs about 0\.9 GB of memory, and 0\.5 GB is free"):
+        jobs.at_once(study, divided, 4, 5e8)

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 from valuelab_sims import catch, slots, tasks
+from valuelab_sims.envs import bricks
 
 NO_DRAWS = np.zeros(0)
 
@@ -90,3 +91,37 @@ def test_action_repeat_adds_rewards_and_stops_at_termination():
     following, reward, terminated = task.step(states, np.ones(2, int), np.zeros((2, 0)))
     assert (reward.tolist(), terminated.tolist()) == ([3, 1], [False, True])
     assert np.array_equal(following[1], plain.step(states[1], 1, NO_DRAWS)[0])
+
+
+def brick_game(row, column, down, right, paddle, wall=range(bricks.BRICKS)):
+    return np.array(
+        [row, column, down, right, paddle, *np.isin(range(bricks.BRICKS), wall)], dtype=np.float32
+    )
+
+
+@pytest.mark.parametrize(
+    ("before", "action", "after", "reward", "over"),
+    [
+        (brick_game(5, 9, 1, 1, 8), 2, brick_game(6, 8, 1, -1, 8), 0, False),
+        (brick_game(4, 2, -1, 1, 4, [0, 23]), 0, brick_game(4, 3, 1, 1, 3, [0]), 1, False),
+        (brick_game(0, 2, -1, 1, 4, [3, 9]), 1, brick_game(0, 3, -1, 1, 4, [9]), 1, False),
+        (brick_game(8, 2, 1, 1, 4), 0, brick_game(8, 3, -1, -1, 3), 0, False),
+        (brick_game(8, 2, 1, 1, 4), 1, brick_game(9, 3, 1, 1, 4), 0, True),
+        (brick_game(4, 2, -1, 1, 4, [23]), 1, brick_game(4, 3, 1, 1, 4, []), 1, True),
+    ],
+    ids=["side", "brick", "from above", "paddle", "miss", "last brick"],
+)
+def test_the_rules_of_bricks(before, action, after, reward, over):
+    following, paid, terminated = bricks.step(before, np.array(action))
+    assert (following.tolist(), paid, terminated) == (after.tolist(), reward, over)
+
+
+def test_no_two_states_of_bricks_look_alike():
+    rng = np.random.default_rng(0)
+    state, states = bricks.start(rng, (500,)), []
+    while len(state):
+        states.append(state)
+        state, _, over = bricks.step(state, rng.integers(3, size=len(state)))
+        state = state[~over]
+    distinct = np.unique(np.concatenate(states), axis=0)
+    assert len({row.tobytes() for row in bricks.observe(distinct)}) == len(distinct) > 500

@@ -11,11 +11,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from valuelab.backend import study as studies
+from valuelab.backend.settings import built_in_studies
 from valuelab_sims import traces
 from valuelab_sims.summaries import bootstrap_band, interquartile_mean
 
 FOLDER = Path(__file__).parents[2] / "static" / "traces"
-each_study = pytest.mark.parametrize("name", studies.built_in())
+each_study = pytest.mark.parametrize("name", built_in_studies())
 
 
 @cache
@@ -39,7 +40,7 @@ def npz(**entries):
 @each_study
 def test_a_committed_trace_matches_its_study(name):
     trace = committed(name)
-    assert trace.specification == studies.load(name).specification(), f"out of date: run `{trace.command}`"
+    assert studies.load(name).matches(trace.specification), f"out of date: run `{trace.command}`"
     assert len(trace.seeds) >= 10
     assert (FOLDER / f"{name}.npz").stat().st_size < 500_000
 
@@ -80,7 +81,7 @@ def test_a_checkpoint_is_chosen_on_one_set_and_scored_on_the_other():
         (traces.write(small())[:-30], "damaged"),
         (npz(weights=np.ones(3)), "isn't a Value Lab trace"),
         (npz(header=np.array([{}], dtype=object)), "allow_pickle=False"),
-        (npz(header=np.frombuffer(json.dumps({"format": 2}).encode(), np.uint8)), "has format 2"),
+        (npz(header=np.frombuffer(json.dumps({"format": 3}).encode(), np.uint8)), "has format 3"),
         (traces.write(small(earned=np.ones((3, 5)))), "doesn't match its steps and seeds"),
     ],
     ids=["empty", "cut short", "another archive", "pickle", "newer", "inconsistent"],

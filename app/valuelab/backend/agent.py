@@ -1,134 +1,125 @@
-"""A stack of DQN agents: their networks, their greedy actions and their update, with every option."""
+"""How a stack of DQN agents learns: its targets, its loss and its update, with every option."""
 
 from __future__ import annotations
 
 import copy
-from collections.abc import Sequence
+from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor
 
 from valuelab.backend import losses
-from valuelab.backend.network import Layers, Network
-from valuelab.backend.replay import Batch
-from valuelab.backend.settings import Settings
-from valuelab.backend.streams import Purpose, Streams, generators
-from valuelab_sims.arrays import Floats, Ints
+from valuelab.backend.adam import Adam
+from valuelab.backend.policy import Policy
+from valuelab.backend.problem import Problem
+from valuelab.backend.stack import Stack
+from valuelab.backend.streams import Purpose, Streams
 
 
-class Agent:
+class Minibatch(NamedTuple):
+    """Tensors (agents, batch, …). The target is `reward`, plus `discount` × the value of any `following`."""
+
+    seen: Tensor
+    action: Tensor
+    reward: Tensor
+    following: Tensor | None = None
+    discount: Tensor | None = None
+    weights: Tensor | None = None  # importance weights, under prioritised replay
+
+
+class Noise(NamedTuple):
+    """A separate draw for each pass through a noisy network in one update."""
+
+    online: Tensor | None = None
+    target: Tensor | None = None
+    chooser: Tensor | None = None
+
+
+class Agent(Policy):
     """The agents' losses are summed and Adam works weight by weight, so no agent affects another."""
 
-    saved = ("online", "target", "state_value", "policy", "optimiser", "noise", "updates")
+    saved = ("online", "target", "state_value", "actor", "optimiser", "noise", "updates")
 
-    def __init__(self, settings: Settings, seeds: Sequence[int], device: torch.device) -> None:
-        self.settings, self.device = settings, device
-        self.task = settings.make_task()
-        rngs = generators(seeds, Purpose.WEIGHTS)
-        self.online = Network(settings, (self.task.actions + settings.dueling) * settings.atoms, rngs, device)
+    def __init__(self, stack: Stack, problem: Problem, device: torch.device) -> None:
+        super().__init__(stack.settings, problem, stack.seeds, device)
         self.target = copy.deepcopy(self.online)
-        self.state_value = Network(settings, 1, rngs, device) if settings.method == "iql" else None
-        self.policy = Network(settings, self.task.actions, rngs, device) if settings.method != "dqn" else None
-        trained = [p for net in (self.online, self.state_value, self.policy) if net for p in net.parameters]
-        self.optimiser = torch.optim.Adam(
-            [p.requires_grad_() for p in trained], settings.step_size, fused=True
+        self.followers = [
+            (settings, self.target.of_agents(span), self.online.of_agents(span))
+            for span, settings in stack.spans("target", "period", "tau")
+        ]
+        learning = [self.online] * (self.settings.method != "cloning") + [self.state_value, self.actor]
+        self.parameters = [each.requires_grad_() for net in learning if net for each in net.parameters]
+        self.optimiser = Adam(self.parameters, stack)
+        self.cql_alpha, self.expectile, self.inverse_temperature = (
+            self.tensor(stack.each(key)) for key in ("cql_alpha", "expectile", "inverse_temperature")
         )
-        self.support = torch.linspace(settings.value_min, settings.value_max, settings.atoms, device=device)
-        self.noise = Streams(seeds, Purpose.NOISE, normal=True)
+        self.noise = Streams(stack.seeds, Purpose.NOISE, normal=True)
         self.updates = 0
 
-    def see(self, states: Floats) -> Tensor:
-        return self.online.tensor(self.task.observe(states))
+    def standardise(self, sample: Tensor) -> None:
+        for network in (self.online, self.target, self.state_value, self.actor):
+            if network:
+                network.standardise(sample)
 
-    def predict(self, network: Network, seen: Tensor, layers: Layers | None = None) -> Tensor:
-        """Q (agents, actions, batch); under C51, log-probabilities (agents, actions, atoms, batch)."""
-        out = network(seen, layers)
-        if self.settings.atoms > 1:
-            out = torch.unflatten(out, 1, (-1, self.settings.atoms))
-        if self.settings.dueling:
-            out = losses.dueling(*torch.split(out, [1, self.task.actions], dim=1))
-        return out.log_softmax(2) if self.settings.atoms > 1 else out
-
-    def expected(self, prediction: Tensor) -> Tensor:
-        """Q, from what `predict` returns."""
-        return (
-            (prediction.exp() * self.support.unsqueeze(1)).sum(2) if self.settings.atoms > 1 else prediction
-        )
-
-    def values(self, states: Floats, layers: Layers | None = None) -> Floats:
-        """Q (agents, batch, actions) at states (agents, batch, state size)."""
-        return (
-            self.expected(self.predict(self.online, self.see(states), layers))
-            .numpy(force=True)
-            .swapaxes(1, 2)
-        )
-
-    def act(self, states: Floats, layers: Layers | None = None) -> Ints:
-        """The greedy actions (agents, batch): those of the policy network if there is one, or else of Q."""
-        if self.policy is None:
-            return np.asarray(self.values(states, layers).argmax(axis=-1))
-        return losses.best(self.policy(self.see(states))).cpu().numpy()
-
-    def update(self, batch: Batch, progress: float) -> Tensor:
+    def update(self, batch: Minibatch, progress: float) -> Tensor:
         """Take one gradient step, then move the target network. Return each transition's error."""
-        settings = self.settings
-        loss, error = self.loss(batch)
-        if batch.weights is not None:
-            loss = loss * self.online.tensor(batch.weights)
-        if settings.anneal:
-            self.optimiser.param_groups[0]["lr"] = settings.step_size * (1 - progress)
-        self.optimiser.zero_grad()
-        torch.autograd.backward(loss, torch.full_like(loss, 1 / loss.shape[1]))  # each agent's mean
-        self.optimiser.step()
-
+        noise = Noise(*(self.online.draw_noise(self.noise) for _ in range(3 * self.settings.noisy)))
+        error, *gradients = self.gradients(batch, noise)
+        self.optimiser.step(gradients, progress)
         self.updates += 1
-        with torch.no_grad():
+        for settings, target, online in self.followers:
             if settings.target == "polyak":
-                torch._foreach_lerp_(self.target.parameters, self.online.parameters, settings.tau)
-            elif self.updates % settings.period == 0:
-                torch._foreach_copy_(self.target.parameters, self.online.parameters)
+                torch._foreach_lerp_(target, online, settings.tau)
+            elif settings.target == "none" or self.updates % settings.period == 0:
+                torch._foreach_copy_(target, online)
         return error
 
-    def loss(self, batch: Batch) -> tuple[Tensor, Tensor]:
+    def gradients(self, batch: Minibatch, noise: Noise) -> tuple[Tensor, ...]:
+        """Each transition's error, then the gradient of each agent's mean loss for each parameter."""
+        loss, error = self.loss(batch, noise)
+        if batch.weights is not None:
+            loss = loss * batch.weights
+        return error, *torch.autograd.grad(loss, self.parameters, torch.full_like(loss, 1 / loss.shape[1]))
+
+    def loss(self, batch: Minibatch, noise: Noise) -> tuple[Tensor, Tensor]:
         """Each transition's loss, and the error that sets its priority: both (agents, batch)."""
-        settings = self.settings
-        seen, action = self.see(batch.state), torch.from_numpy(batch.action).to(self.device)
-        if self.policy and not self.state_value:
-            loss = losses.cloning_loss(self.policy(seen), action)
+        settings, seen, action = self.settings, batch.seen, batch.action
+        if self.actor and not self.state_value:
+            loss = losses.cloning_loss(self.actor(seen)[0], action)
             return loss, loss.detach()
 
-        target = self.target_for(batch)
-        prediction = self.predict(self.online, seen, self.online.sample(self.noise))
+        with torch.no_grad():
+            target = self.target_for(batch, noise)
+        prediction = self.predict(self.online, seen, noise.online)
         taken = losses.pick(prediction, action)
-        if settings.atoms > 1:
-            loss = losses.categorical_loss(taken, target)
+        if settings.outcomes > 1:
+            loss = (losses.categorical_loss if settings.atoms > 1 else losses.quantile_loss)(taken, target)
             error = loss.detach()
         else:
             loss, error = losses.td_loss(taken, target, settings.loss), target - taken.detach()
 
         if settings.cql_alpha:
-            loss = loss + settings.cql_alpha * losses.cql_penalty(self.expected(prediction), action)
-        if self.policy and self.state_value:
-            advantage = losses.pick(self.predict(self.target, seen), action) - self.state_value(seen)[:, 0]
-            weight = losses.advantage_weight(advantage.detach(), settings.inverse_temperature)
-            loss = loss + losses.expectile_loss(advantage, settings.expectile)
-            loss = loss + weight * losses.cloning_loss(self.policy(seen), action)
+            loss = loss + self.cql_alpha * losses.cql_penalty(self.expected(prediction), action)
+        if self.actor and self.state_value:
+            advantage = losses.pick(self.predict(self.target, seen), action) - self.state_value(seen)[0][:, 0]
+            weight = losses.advantage_weight(advantage.detach(), self.inverse_temperature)
+            loss = loss + losses.expectile_loss(advantage, self.expectile)
+            loss = loss + weight * losses.cloning_loss(self.actor(seen)[0], action)
         return loss, error
 
-    @torch.no_grad()
-    def target_for(self, batch: Batch) -> Tensor:
-        """What the taken action's prediction should be. No gradient flows through it."""
-        reward, discount = self.online.tensor(batch.reward), self.online.tensor(batch.discount)
-        seen = self.see(batch.following)
+    def target_for(self, batch: Minibatch, noise: Noise) -> Tensor:
+        """What the taken action's prediction should be."""
+        settings, reward, discount, seen = self.settings, batch.reward, batch.discount, batch.following
+        if seen is None or discount is None:
+            return reward
         if self.state_value:  # IQL never asks about an action that the log lacks
-            return reward + discount * self.state_value(seen)[:, 0]
+            return reward + discount * self.state_value(seen)[0][:, 0]
 
-        ahead = self.predict(self.target, seen, self.target.sample(self.noise))
-        chooser = (
-            self.predict(self.online, seen, self.online.sample(self.noise)) if self.settings.double else None
-        )
-        if self.settings.atoms == 1:
+        ahead = self.predict(self.target, seen, noise.target)
+        chooser = self.predict(self.online, seen, noise.chooser) if settings.double else None
+        if settings.outcomes == 1:
             return losses.q_target(reward, discount, ahead, chooser)
-        chosen = losses.best(self.expected(ahead if chooser is None else chooser))
-        return losses.categorical_target(reward, discount, losses.pick(ahead, chosen).exp(), self.support)
+        chosen = losses.pick(ahead, losses.best(self.expected(ahead if chooser is None else chooser)))
+        if settings.atoms > 1:
+            return losses.categorical_target(reward, discount, chosen.exp(), self.support)
+        return reward.unsqueeze(1) + discount.unsqueeze(1) * chosen

@@ -35,6 +35,17 @@ def q_target(reward: Tensor, discount: Tensor, next_q: Tensor, chooser_q: Tensor
     return reward.addcmul(discount, next_q.amax(1) if chooser_q is None else pick(next_q, best(chooser_q)))
 
 
+def lambda_returns(reward: Tensor, discount: Tensor, next_value: Tensor, decay: Tensor) -> Tensor:
+    """G = r + γ((1 − λ) max Q(s′, ·) + λG′), backwards through (agents, time, envs) (Peng and Williams 1996).
+
+    `decay` is λ, or 0 where the next step belongs to another episode.
+    """
+    returns = reward + discount * next_value
+    for time in reversed(range(reward.shape[1] - 1)):
+        returns[:, time] += discount[:, time] * decay[:, time] * (returns[:, time + 1] - next_value[:, time])
+    return returns
+
+
 def td_loss(q: Tensor, target: Tensor, kind: str) -> Tensor:
     """½δ², or Huber's loss, which grows only as |δ| − ½ beyond |δ| = 1."""
     return functional.huber_loss(q, target, reduction="none", delta=1.0 if kind == "huber" else 1e30)
@@ -59,6 +70,16 @@ def categorical_loss(log_probabilities: Tensor, target: Tensor) -> Tensor:
     return (target * (target.clamp(min=1e-12).log() - log_probabilities)).sum(1)
 
 
+def quantile_loss(quantiles: Tensor, target: Tensor) -> Tensor:
+    """Σᵢ meanⱼ |τᵢ − 1(δᵢⱼ < 0)| Huber(δᵢⱼ), with δᵢⱼ = targetⱼ − quantileᵢ (Dabney et al. 2018)."""
+    count = quantiles.shape[1]
+    shape = (-1, count, count, -1)
+    levels = ((torch.arange(count, device=target.device) + 0.5) / count)[:, None, None]
+    predicted, wanted = quantiles.unsqueeze(2).expand(shape), target.unsqueeze(1).expand(shape)
+    weight = torch.where(wanted < predicted, 1 - levels, levels)
+    return (weight * td_loss(predicted, wanted, "huber")).mean(2).sum(1)
+
+
 def cql_penalty(q: Tensor, action: Tensor) -> Tensor:
     """logsumexp Q(s, ·) − Q(s, a) (Kumar et al. 2020)."""
     return q.logsumexp(1) - pick(q, action)
@@ -69,11 +90,11 @@ def cloning_loss(logits: Tensor, action: Tensor) -> Tensor:
     return cql_penalty(logits, action)
 
 
-def expectile_loss(advantage: Tensor, expectile: float) -> Tensor:
+def expectile_loss(advantage: Tensor, expectile: Tensor | float) -> Tensor:
     """|τ − 1(u < 0)| u² for u = Q − V, so that V leans to the best logged actions (Kostrikov et al. 2022)."""
     return torch.where(advantage < 0, 1 - expectile, expectile) * advantage.square()
 
 
-def advantage_weight(advantage: Tensor, inverse_temperature: float) -> Tensor:
+def advantage_weight(advantage: Tensor, inverse_temperature: Tensor | float) -> Tensor:
     """exp(β(Q − V)), capped: how much IQL's policy imitates each logged action."""
     return (inverse_temperature * advantage).exp().clamp(max=MAX_CLONING_WEIGHT)

@@ -1,19 +1,21 @@
-"""A stack of independent networks, one for each seed, evaluated by batched matrix products.
+"""A stack of independent networks, one for each agent, evaluated by batched matrix products.
 
 Activations are (agents, features, batch). With the batch last, a narrow output layer is as fast per
-weight as a wide one, and a convolution is the same product as a dense layer.
+weight as a wide one.
 """
 
 from __future__ import annotations
 
-import itertools
 import math
 from collections.abc import Sequence
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 
+from valuelab.backend import architecture
+from valuelab.backend.problem import Problem
 from valuelab.backend.settings import Settings
 from valuelab.backend.streams import Streams
 
@@ -22,18 +24,30 @@ WIDE = 32  # the least inputs and outputs at which `_dense` gains by restriding
 
 
 class Network:
-    """Convolutions, then dense layers, then `outputs` numbers, with ReLUs between."""
+    """Convolutions, then dense layers, then a head for each entry of `heads`, with ReLUs between."""
 
-    saved = ("parameters",)
+    saved = ("parameters", "standardiser")
 
     def __init__(
-        self, settings: Settings, outputs: int, rngs: Sequence[np.random.Generator], device: torch.device
+        self,
+        settings: Settings,
+        problem: Problem,
+        heads: Sequence[int],
+        rngs: Sequence[np.random.Generator],
+        device: torch.device,
     ) -> None:
-        self.convolutions = settings.convolutions
-        self.device = device
+        self.convolutions, self.scale, self.device = settings.convolutions, problem.scale, device
+        self.dtype = (
+            torch.bfloat16 if settings.precision == "bfloat16" and _has_bfloat16(device) else torch.float32
+        )
+        trunk, branches = architecture.layers(settings, problem.input_shape, heads)
+        sizes = trunk + [layer for branch in branches for layer in branch]
+        self.shared = range(len(self.convolutions), len(trunk))  # the positions of the trunk's dense layers
+        self.heads = np.arange(len(trunk), len(sizes)).reshape(len(heads), -1).tolist()
         self.means: Layers = []
         self.spreads: Layers = []  # of the dense layers, if they are noisy
-        for index, (fan_in, fan_out) in enumerate(_layer_sizes(settings, outputs)):
+        self.norms: dict[int, tuple[Tensor, Tensor]] = {}  # layer norm's gain and shift, by layer
+        for index, (fan_in, fan_out, _) in enumerate(sizes):
             bound = 1 / math.sqrt(fan_in)
             drawn = self.tensor(np.stack([rng.uniform(-bound, bound, (fan_out, fan_in + 1)) for rng in rngs]))
             weight, bias = drawn[..., :-1].contiguous(), drawn[..., -1:].contiguous()
@@ -41,56 +55,150 @@ class Network:
             if settings.noisy and index >= len(self.convolutions):
                 spread = settings.noise_scale * bound
                 self.spreads.append((torch.full_like(weight, spread), torch.full_like(bias, spread)))
-        self.parameters = [tensor for layer in self.means + self.spreads for tensor in layer]
+            if settings.layer_norm and all(index != head[-1] for head in self.heads):
+                self.norms[index] = torch.ones_like(bias), torch.zeros_like(bias)
+        self.standardiser: list[Tensor] = []  # a gain and a shift for each input: (agents, 1, *input shape)
+        if settings.standardise:
+            shape = (len(rngs), 1, *problem.input_shape)
+            self.standardiser = [torch.full(shape, each, device=device) for each in (self.scale, 0.0)]
+            if self.convolutions:
+                self.standardiser = [
+                    each.movedim(2, -1).contiguous().movedim(-1, 2) for each in self.standardiser
+                ]
+        self.noise_sizes = [size for weight, _ in self.spreads for size in weight.shape[1:]]
+        self.parameters = [
+            each for pair in (*self.means, *self.spreads, *self.norms.values()) for each in pair
+        ]
+
+    def of_agents(self, span: slice) -> list[Tensor]:
+        """Views of some agents' parameters."""
+        return [parameter.detach()[span] for parameter in self.parameters]
+
+    def named_tensors(self) -> dict[str, Tensor]:
+        groups = (
+            (enumerate(self.means), ("weight", "bias")),
+            (enumerate(self.spreads, len(self.convolutions)), ("weight_spread", "bias_spread")),
+            (self.norms.items(), ("norm_gain", "norm_shift")),
+            ([("input", self.standardiser)] if self.standardiser else [], ("gain", "shift")),
+        )
+        return {
+            f"{index}.{name}": tensor
+            for layers, names in groups
+            for index, pair in layers
+            for name, tensor in zip(names, pair, strict=True)
+        }
 
     def tensor(self, array: np.ndarray) -> Tensor:
-        return torch.from_numpy(array.astype(np.float32, copy=False)).to(self.device)
+        """An array on the network's device. Floats become single, and bytes stay bytes until they are used."""
+        if array.dtype == np.float64:
+            array = array.astype(np.float32)
+        tensor = torch.from_numpy(array)
+        return tensor if self.device.type == "cpu" else tensor.to(self.device)
 
-    def sample(self, noise: Streams) -> Layers:
-        """The layers under fresh factorised Gaussian noise (Fortunato et al. 2018), if they are noisy."""
+    def standardise(self, sample: Tensor) -> None:
+        """From now on, take this sample's mean off each input, and give each feature or channel unit variance.
+
+        In an image, that removes the background and leaves what moves.
+        """
+        sample = sample.float()
+        mean = sample.mean(1, keepdim=True)
+        spread = (sample - mean).square().mean([1, *range(3, sample.dim())], keepdim=True).sqrt()
+        varies = spread > 1e-5 * (1 + mean.abs().amax([1, *range(3, sample.dim())], keepdim=True))
+        gain = torch.where(varies, 1 / spread, self.scale)
+        self.standardiser[0].copy_(gain)
+        self.standardiser[1].copy_(-mean * gain)
+
+    def draw_noise(self, streams: Streams) -> Tensor | None:
+        """A number for each input and output of each noisy layer: (agents, count, 1)."""
         if not self.spreads:
+            return None
+        normal = streams.draw(sum(self.noise_sizes))[..., None].astype(np.float32)
+        return self.tensor(np.copysign(np.sqrt(np.abs(normal)), normal))
+
+    def layers(self, noise: Tensor | None) -> Layers:
+        """The layers under factorised Gaussian noise (Fortunato et al. 2018), or free of it."""
+        if noise is None:
             return self.means
-        layers = self.means[: len(self.means) - len(self.spreads)]
+        layers, parts = (
+            self.means[: len(self.convolutions)],
+            iter(noise.split_with_sizes(self.noise_sizes, 1)),
+        )
         for (weight, bias), spreads in zip(self.means[len(layers) :], self.spreads, strict=True):
-            normal = noise.draw(sum(weight.shape[1:]))[..., None]
-            scaled = self.tensor(np.sign(normal) * np.sqrt(np.abs(normal)))
-            outward, inward = scaled[:, : weight.shape[1]], scaled[:, weight.shape[1] :]
+            outward, inward = next(parts), next(parts)
             layers.append(
                 (weight.addcmul(spreads[0], outward * inward.mT), bias.addcmul(spreads[1], outward))
             )
         return layers
 
-    def __call__(self, observations: Tensor, layers: Layers | None = None) -> Tensor:
-        """Map observations (agents, batch, …) to (agents, outputs, batch). By default, free of noise."""
-        layers = layers or self.means
-        x = observations.movedim(1, -1)
-        for (weight, bias), (_, kernel, stride) in zip(layers, self.convolutions, strict=False):
-            x = _convolve(x, weight, bias, kernel, stride).relu()
-        x = x.flatten(1, -2)
-        *hidden, last = layers[len(self.convolutions) :]
-        for weight, bias in hidden:
-            x = _dense(x, weight, bias).relu_()
-        return _dense(x, *last)
+    def __call__(self, inputs: Tensor, noise: Tensor | None = None) -> list[Tensor]:
+        """Map inputs (agents, batch, …) to each head's (agents, outputs, batch)."""
+        layers = self.layers(noise)
+        if self.dtype != torch.float32:  # the weights themselves, and the outputs, keep their precision
+            exact = [head[-1] for head in self.heads]
+            layers = [
+                (weight, bias) if index in exact else (weight.to(self.dtype), bias.to(self.dtype))
+                for index, (weight, bias) in enumerate(layers)
+            ]
+        if self.convolutions:
+            x = self._convolve(inputs, layers).mT
+        else:
+            x = self._prepare(_as(inputs, torch.float32))
+            x = (x if x.dim() == 3 else x.flatten(2)).mT
+        for index in self.shared:
+            x = self._activate(_dense(x, *layers[index]), index)
+        outputs = []
+        for *hidden, last in self.heads:
+            stream = x
+            for index in hidden:
+                stream = self._activate(_dense(stream, *layers[index]), index)
+            outputs.append(_dense(stream, *layers[last]))
+        return outputs
+
+    def _prepare(self, inputs: Tensor) -> Tensor:
+        if self.standardiser:
+            gain, shift = (_as(each, inputs.dtype) for each in self.standardiser)
+            return shift.addcmul(inputs, gain)
+        return inputs if self.scale == 1 else inputs * self.scale
+
+    def _activate(self, x: Tensor, index: int) -> Tensor:
+        if index in self.norms:
+            gain, shift = self.norms[index]
+            centred = x - x.mean(1, keepdim=True)
+            x = shift.addcmul(centred * (centred.square().mean(1, keepdim=True) + 1e-5).rsqrt(), gain)
+        return x.relu_()
+
+    def _convolve(self, images: Tensor, layers: Layers) -> Tensor:
+        """Images (agents, batch, channels, height, width) to features (agents, batch, count).
+
+        Each agent is a group of one convolution. Channels go last in memory, which is fastest on a CPU.
+        """
+        agents, batch = images.shape[:2]
+        x = images.transpose(0, 1).flatten(1, 2).contiguous(memory_format=torch.channels_last).to(self.dtype)
+        x = self._prepare(torch.unflatten(x, 1, (agents, -1)).transpose(0, 1)).transpose(0, 1).flatten(1, 2)
+        for index, (_, kernel, stride) in enumerate(self.convolutions):
+            weight, bias = layers[index]
+            filters = weight.view(agents * weight.shape[1], kernel, kernel, -1).permute(0, 3, 1, 2)
+            x = functional.conv2d(_as(x, self.dtype), filters, bias.flatten(), stride, groups=agents)
+            if index in self.norms:  # over the channels at each place
+                columns = torch.unflatten(x, 1, (agents, -1)).movedim(0, -1)
+                x = self._activate(columns.flatten(2), index).view(columns.shape).movedim(-1, 0).flatten(1, 2)
+            else:
+                x = x.relu_()
+        return torch.unflatten(x, 1, (agents, -1)).permute(1, 0, 3, 4, 2).reshape(agents, batch, -1)
 
 
 def _dense(x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
     if x.shape[-1] == 1 and min(weight.shape[1:]) >= WIDE:
         x = x.reshape(len(x), 1, -1).mT  # the same column; with a row's strides, torch multiplies it faster
-    return torch.baddbmm(bias, weight, x)
+    return torch.baddbmm(bias, weight, _as(x, weight.dtype))
 
 
-def _convolve(images: Tensor, weight: Tensor, bias: Tensor, kernel: int, stride: int) -> Tensor:
-    """Convolve (agents, channels, height, width, batch) by laying each patch out as a column."""
-    patches = images.unfold(2, kernel, stride).unfold(3, kernel, stride).permute(0, 1, 5, 6, 2, 3, 4)
-    columns = patches.reshape(len(images), weight.shape[-1], -1)
-    return torch.unflatten(torch.baddbmm(bias, weight, columns), -1, patches.shape[-3:])
+def _as(x: Tensor, dtype: torch.dtype) -> Tensor:
+    return x if x.dtype == dtype else x.to(dtype)  # even a call that does nothing is felt in a small update
 
 
-def _layer_sizes(settings: Settings, outputs: int) -> list[tuple[int, int]]:
-    shape = settings.make_task().observation_shape
-    sizes = []
-    for channels, kernel, stride in settings.convolutions:
-        sizes.append((shape[0] * kernel**2, channels))
-        shape = (channels, *((side - kernel) // stride + 1 for side in shape[1:]))
-    widths = [math.prod(shape), *settings.hidden, outputs]
-    return sizes + list(itertools.pairwise(widths))
+def _has_bfloat16(device: torch.device) -> bool:
+    """Emulated, it is many times slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()

@@ -1,54 +1,83 @@
-"""The file that lets an interrupted study go on: finished variants, and the state of the one in training."""
+"""The folder through which a study's jobs report, are stopped, and go on after an interruption. Needs no torch.
+
+`study.json` holds the specification and the jobs. `running` holds a token while jobs may run. Each job keeps
+`N.steps`, its count so far; `N.run`, its state; and in the end `N.done`, its results.
+"""
 
 from __future__ import annotations
 
-import io
-import pickle
+import json
+import secrets
+import shutil
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-import torch
-
-from valuelab.backend import snapshot
 from valuelab.backend.files import write_atomically
-from valuelab.backend.loop import Run
-from valuelab.backend.record import Arrays
+from valuelab.backend.jobs import Job
 from valuelab.backend.settings import StudyError
 from valuelab.backend.study import Study
 
 
-class Progress:
-    def __init__(self, study: Study, path: Path) -> None:
-        self.study, self.path = study, path
-        self.finished: list[Arrays] = []
-        self.checkpoints: list[Arrays] = []  # of the variant in training
-        self.run_state: Any = None
+class Unfinished(NamedTuple):
+    jobs: list[Job]
+    forced: bool  # whether it was begun with --force
 
-    def load(self) -> None:
+
+@dataclass(frozen=True)
+class Progress:
+    folder: Path
+
+    def begin(self, study: Study, jobs: list[Job], forced: bool) -> None:
+        self.discard()
+        self.folder.mkdir(parents=True)
+        contents = {"specification": study.specification(), "jobs": jobs, "forced": forced}
+        write_atomically(self.folder / "study.json", json.dumps(contents).encode())
+
+    def read(self, study: Study) -> Unfinished:
         try:
-            saved = torch.load(self.path, map_location="cpu", weights_only=True)
-            specification, self.run_state = saved["specification"], saved["run"]
-            self.finished, self.checkpoints = (
-                [{key: tensor.numpy() for key, tensor in entry.items()} for entry in saved[part]]
-                for part in ("finished", "checkpoints")
-            )
-        except (pickle.UnpicklingError, EOFError, LookupError, OSError, RuntimeError, ValueError) as error:
-            raise StudyError(f"{self.path} is damaged. Pass --force to start again.") from error
-        if specification != self.study.specification():
+            saved = json.loads((self.folder / "study.json").read_bytes())
+            same, found = study.matches(saved["specification"]), [Job(*job) for job in saved["jobs"]]
+            unfinished = Unfinished(found, saved["forced"])
+        except (LookupError, OSError, TypeError, ValueError) as error:
             raise StudyError(
-                f"{self.path} holds an unfinished run with other settings. "
+                f"{self.folder} is damaged, or from another version. Pass --force to start again."
+            ) from error
+        if not same:
+            raise StudyError(
+                f"{self.folder} holds an unfinished run with other settings, code or data. "
                 "Resume it with those, choose another --out, or pass --force to start again."
             )
+        return unfinished
 
-    def resume(self, run: Run) -> None:
-        if self.run_state is not None:
-            snapshot.restore(run, self.run_state)
-            self.run_state = None
+    def discard(self) -> None:
+        if self.folder.is_dir():
+            shutil.rmtree(self.folder)
+        self.folder.unlink(missing_ok=True)
 
-    def save(self, run: Run | None) -> None:
-        saved = {"specification": self.study.specification(), "run": snapshot.capture(run)}
-        for part, entries in (("finished", self.finished), ("checkpoints", self.checkpoints)):
-            saved[part] = [{key: torch.tensor(array) for key, array in entry.items()} for entry in entries]
-        buffer = io.BytesIO()
-        torch.save(saved, buffer)
-        write_atomically(self.path, buffer.getvalue())
+    def start(self) -> str:
+        """Let jobs run under a new token. Any left behind by a command that was killed will stop."""
+        write_atomically(self.folder / "running", (token := secrets.token_hex()).encode())
+        return token
+
+    def stop(self) -> None:
+        (self.folder / "running").write_bytes(b"")
+
+    def may_run(self, token: str) -> bool:
+        try:
+            return (self.folder / "running").read_bytes() == token.encode()
+        except FileNotFoundError:
+            raise StudyError(
+                f"{self.folder} is gone, or a worker doesn't share this machine's files"
+            ) from None
+
+    def file(self, job: int, kind: str) -> Path:
+        return self.folder / f"{job}.{kind}"
+
+    def count(self, job: int, steps: int) -> None:
+        self.file(job, "steps").write_text(str(steps), encoding="ascii")
+
+    def counted(self, job: int) -> int:
+        """A job's last count, or 0 if it has none or is just writing it."""
+        path = self.file(job, "steps")
+        return int(path.read_bytes() or 0) if path.exists() else 0

@@ -21,8 +21,6 @@ def capture(thing: Any) -> Any:
         return torch.from_numpy(thing)
     if isinstance(thing, np.random.Generator):
         return thing.bit_generator.state
-    if isinstance(thing, torch.optim.Optimizer):
-        return thing.state_dict()
     return thing
 
 
@@ -35,8 +33,6 @@ def restore(thing: Any, state: Any) -> Any:
         thing[:] = [restore(item, part) for item, part in zip(thing, state, strict=True)]
     elif isinstance(thing, np.random.Generator):
         thing.bit_generator.state = state
-    elif isinstance(thing, torch.optim.Optimizer):
-        thing.load_state_dict(state)
     elif isinstance(thing, torch.Tensor):
         thing.detach().copy_(state)
     else:

@@ -22,6 +22,7 @@ class Purpose(IntEnum):
     NOISE = 4
     EVALUATION = 5
     PROBES = 6
+    LOGGING = 7
 
 
 def generators(seeds: Sequence[int], purpose: Purpose) -> list[np.random.Generator]:

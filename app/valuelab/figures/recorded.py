@@ -131,8 +131,11 @@ def padded(low: float, high: float) -> tuple[float, float]:
     return low - 0.03 * span, high + 0.28 * span
 
 
-def return_extent(variant: Variant) -> tuple[float, float]:
-    return padded(across_training(variant, "returns")["low"].min(), variant.task.best_return)
+def return_extent(*variants: Variant) -> tuple[float, float]:
+    """From the lowest of the curve's band to the best return, or to its highest where that isn't known."""
+    curves = [across_training(variant, "returns") for variant in variants]
+    edges = np.concatenate([curve[edge] for curve in curves for edge in ("low", "high")])
+    return padded(np.nanmin(edges), variants[0].best_return or np.nanmax(edges))
 
 
 def key(name: str, x: tuple[float, float], y: tuple[float, float], *lines: str) -> dict[str, Series]:

@@ -12,7 +12,7 @@ from valuelab.figures.dqn_runs.scene import PLAYBACK, scene
 from valuelab.figures.recorded import DASHED, DOTTED, SOLID
 from valuelab.kit import Frame, Player, Preset, Readout, number, text
 from valuelab_sims.summaries import interquartile_mean
-from valuelab_sims.traces import Trace
+from valuelab_sims.traces import Trace, Variant
 
 SOLVED = 0.95  # of the best return: CartPole-v1's threshold of 475
 CARTPOLE = ["DQN", "Double", "Polyak", "C = 1", "C = 10", "C = 1000", "No replay", "No replay, C = 1"]
@@ -20,6 +20,12 @@ CARTPOLE = ["DQN", "Double", "Polyak", "C = 1", "C = 10", "C = 1000", "No replay
 
 def _variant_control(names: list[str]) -> Any:
     return param.Selector(objects=names, label="Variant", doc="Which recorded runs to show.")
+
+
+def _solved(variant: Variant) -> Readout:
+    if variant.best_return is None:
+        return Readout(None, "unknown")
+    return number(int((variant.chosen_returns() >= SOLVED * variant.best_return).sum()), 0)
 
 
 class DqnRuns(recorded.Recorded):
@@ -54,10 +60,10 @@ class DqnRuns(recorded.Recorded):
             series |= {f"first_{key}": recorded.across_training(first, key) for key in ("returns", "claimed")}
         drawn = [series[name] for name in ("claimed", "earned", "first_claimed") if name in series]
         values = np.concatenate([curve[edge] for curve in drawn for edge in ("low", "high")])
-        values = values[np.isfinite(values)]
+        values = np.append(values[np.isfinite(values)], 0)
         extents = {
             "training": recorded.training_extent(variant),
-            "return": recorded.return_extent(variant),
+            "return": recorded.return_extent(variant, first),
             "value": recorded.padded(values.min(), values.max()),
         }
         names = [SOLID + variant.name] + [DOTTED + first.name] * (first is not variant)
@@ -65,22 +71,30 @@ class DqnRuns(recorded.Recorded):
         series |= recorded.key("return", extents["training"], extents["return"], *names)
         series |= recorded.key("value", extents["training"], extents["value"], *claims)
 
-        best = variant.task.best_return
+        best = variant.best_return
         shown, flags = scene(variant, self.checkpoint, self.seed_index(self.seed), self.playback)
+        digits = 0 if np.ptp(extents["return"]) > 10 else 2
         readouts = {
-            "return": number(self.now(variant, "returns"), 0),
-            "claimed": number(self.now(variant, "claimed"), 1),
-            "earned": number(self.now(variant, "earned"), 1),
+            "return": number(self.now(variant, "returns"), digits),
+            "claimed": number(self.now(variant, "claimed"), max(digits, 1)),
+            "earned": number(self.now(variant, "earned"), max(digits, 1)),
             "peak_claimed": number(np.max(series["claimed"]["y"]), 1),
-            "mean_return": number(interquartile_mean(variant["returns"][1:].mean(axis=0)), 0),
-            "solved": number(int((variant.chosen_returns() >= SOLVED * best).sum()), 0),
+            "mean_return": number(interquartile_mean(variant["returns"][1:].mean(axis=0)), digits),
+            "solved": _solved(variant),
             "seeds": number(len(self.trace.seeds), 0),
             "gamma": Readout(variant.settings["gamma"], f"{variant.settings['gamma']:g}"),
             "seed": text(str(self.trace.seeds[self.seed_index(self.seed)])),
         }
-        summary = f"{self.opening(variant)} “{variant.name}” scores {readouts['return'].text} of a possible {best:g}."
+        unit, score = "steps" if variant.settings["log"] == "none" else "updates", readouts["return"].text
+        summary = f"{self.opening(variant, unit)} “{variant.name}” " + (
+            f"is worth {score} by fitted Q evaluation, with no environment to play in."
+            if variant.estimated
+            else f"scores {score}{'' if best is None else f' of a possible {best:g}'}."
+        )
         if variant.settings["method"] == "cloning":
             readouts["claimed"] = Readout(None, "none")
+        elif variant.estimated:
+            summary += f" It values the start at {readouts['claimed'].text}."
         else:
             summary += (
                 f" It values the start at {readouts['claimed'].text}, "

@@ -7,9 +7,12 @@ import numpy as np
 from valuelab.figures.recorded import catch_frame, episode_of
 from valuelab.kit import Readout, number, text
 from valuelab_sims import slots, tasks
+from valuelab_sims.envs import bricks
 from valuelab_sims.traces import Variant
 
 PLAYBACK = 500  # positions of the playback control, which span any task's time limit
+DRAWN = ("cartpole", "slots", "catch", "bricks")
+BRICKS = [f"brick{index}" for index in range(bricks.BRICKS)]  # a flag for each that stands
 SLOTS = (
     "position",
     "angle",
@@ -28,7 +31,7 @@ def scene(
     variant: Variant, checkpoint: int, seed: int, playback: int
 ) -> tuple[dict[str, Readout], dict[str, bool]]:
     readouts = dict.fromkeys(SLOTS, number(0, 0))
-    if "episode_actions" not in variant.arrays:
+    if "episode_actions" not in variant.arrays or variant.settings["task"] not in DRAWN:
         return readouts, {}
     name, episode = variant.settings["task"], episode_of(variant, checkpoint, seed)
     length, limit = len(episode.actions), variant.task.time_limit
@@ -44,6 +47,9 @@ def scene(
         readouts |= {"lamp": number(int(state[1] > 0), 0), "machine": number(action, 0)}
         readouts["payout"] = text(f"{payout:+g}".replace("-", "−"))
         flags["wrong"] = not slots.is_good(state, action)
+    elif name == "bricks":
+        readouts |= catch_frame("now", state[[0, 1, 3, 4]])
+        flags |= {flag: bool(stands) for flag, stands in zip(BRICKS, state[bricks.MOVING :], strict=True)}
     else:
         readouts |= catch_frame("now", state)
     return readouts | {"time": number(time, 0), "score": number(episode.rewards[:time].sum(), 0)}, flags

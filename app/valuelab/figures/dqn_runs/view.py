@@ -1,8 +1,10 @@
+from valuelab.figures.dqn_runs.scene import BRICKS
 from valuelab.figures.recorded_view import TRAINING, draw_baseline, draw_curves, draw_key
 from valuelab.figures.task_view import SCENE, cart_on_track, catch_board
 from valuelab.kit.drawing import moved, shown, slot, svg, words
 from valuelab.kit.view import Axis, View
 from valuelab_sims import slots
+from valuelab_sims.envs import bricks
 
 MIDDLE, GROUND, HEIGHT = SCENE / 2, 96, 190
 
@@ -21,12 +23,27 @@ def _slots() -> str:
     return f'<g transform="translate(4 {GROUND - 36})">{pieces}</g>'
 
 
+def _bricks(side: float) -> str:
+    wall = ""
+    for index, flag in enumerate(BRICKS):
+        row, column = divmod(index + bricks.FIRST_BRICK_ROW * bricks.SIZE, bricks.SIZE)
+        wall += shown(flag, f'<rect class="data" x="{column}.06" y="{row}.1" width=".88" height=".8"/>')
+    ball = moved("now_row", '<circle class="ink" cx=".5" cy=".5" r=".42"/>', y=1)
+    paddle = f'<rect class="muted" y="{bricks.PADDLE_ROW}" width="2" height=".5"/>'
+    pieces = wall + moved("now_paddle", paddle, x=1) + moved("now_column", ball, x=1)
+    return (
+        f'<g transform="translate({MIDDLE - side / 2} 2)"><rect class="box" width="{side}" height="{side}"/>'
+        f'<g transform="scale({side / bricks.SIZE})">{pieces}</g></g>'
+    )
+
+
 def _scene() -> str:
     failed = shown("fallen", words(MIDDLE, GROUND + 32, "out of bounds", "danger"))
     tasks = {
         "cartpole": cart_on_track(GROUND) + failed,
         "slots": _slots(),
         "catch": catch_board("now", MIDDLE - 66, 2, 132),
+        "bricks": _bricks(132),
     }
     return svg(
         SCENE,

@@ -1,0 +1,46 @@
+"""Rejax's DQN for `training`, in an interpreter of its own. Each line in is a number of steps to take, and each
+line out is the CPU time that they took. The arguments are the number of seeds and our settings, as JSON."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import time
+from typing import Any
+
+if __name__ == "__main__":
+    if hasattr(os, "sched_setaffinity"):  # XLA sizes its thread pools by this, and idle threads would spin
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+
+    import jax
+    from rejax import DQN
+
+    seeds, ours = int(sys.argv[1]), json.loads(sys.argv[2])
+    dqn = DQN.create(
+        env="CartPole-v1",
+        agent_kwargs={"activation": "relu"},  # its hidden layers are always (64, 64)
+        num_envs=ours["envs"],
+        num_epochs=ours["envs"] // ours["update_every"],
+        batch_size=ours["batch"],
+        buffer_size=ours["capacity"],
+        fill_buffer=ours["warmup"],
+        learning_rate=ours["step_size"],
+        gamma=ours["gamma"],
+        target_update_freq=ours["period"] * ours["update_every"],
+        polyak=0.0,
+        eps_start=ours["epsilon_start"],
+        eps_end=ours["epsilon_end"],
+        ddqn=False,
+    )
+
+    def advance(state: Any, steps: int) -> Any:
+        return jax.lax.fori_loop(0, steps // ours["envs"], lambda _, each: dqn.train_iteration(each), state)
+
+    keys = jax.random.split(jax.random.PRNGKey(0), seeds)
+    state = dqn.init_state(keys[0]) if seeds == 1 else jax.vmap(dqn.init_state)(keys)
+    compiled = jax.jit(advance if seeds == 1 else jax.vmap(advance, (0, None)))
+    for line in sys.stdin:
+        started = time.process_time()
+        state = jax.block_until_ready(compiled(state, int(line)))
+        print(time.process_time() - started, flush=True)
