@@ -85,7 +85,7 @@ def test_so_is_every_preset_and_every_bound_and_option_of_every_control(figure_i
     scene = picture.scene(figure_id)
     for state in [*map(model.preset, model.presets), *model.extremes(model.state)]:
         moved = picture.model_at(figure_id, state)
-        # Training to the end takes too long, and test_live_dqn.py sees to its last frame.
+        # Training to the end at every bound would take minutes, so that figure shows its third slice.
         *_, frame = islice(moved.frames(), 3) if model.chaotic else [moved.frame()]
         check_plain_and_whole(scene, Shot(moved.state, frame), "projector")
 
