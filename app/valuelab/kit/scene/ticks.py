@@ -25,7 +25,9 @@ def round_ticks(low: float, high: float, count: int = 5, least_step: float = 0) 
     multiples = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
     values = [round(step * k, digits) for k in multiples]
     if step < max(-low, high) / 10:  # as powers of ten, with two figures each, neighbours would read alike
-        return [(value, f"{value:z,.{digits}f}".replace("-", "−")) for value in values]
+        figures = math.ceil(math.log10(max(-low, high) / step))
+        written = f"z,.{digits}f" if digits <= 7 and max(-low, high) < 1e12 else f".{figures}e"
+        return [(value, format(value, written).replace("-", "−")) for value in values]
     return [(value, number(value, min(digits, 6) if value else 0, tiny=True).text) for value in values]
 
 
