@@ -8,8 +8,9 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import count, islice
 from statistics import NormalDist
 from typing import Any
 
@@ -19,6 +20,7 @@ from valuelab.regime import Result, analyse
 
 Array = Any
 Table = dict[str, Array]
+Hits = dict[str, list[bool]]
 GRID = np.array([NormalDist().inv_cdf((i + 0.5) / 1000) for i in range(1000)])
 VARIANTS = ("normal", "skewed", "null")
 ONE = [{"treatment": "A_1", "main": ["x"], "tailoring": ["x"]}]
@@ -183,8 +185,12 @@ def variant(name: str, kind: str) -> Scenario:
     return replace(scenario, scale=0.0) if kind == "null" else scenario
 
 
-def coverage(name: str, kind: str, trials: int, seed: int = 0) -> dict[str, list[bool]]:
-    """For each kind of interval, whether each one given held the truth; and whether each trial gave a value."""
+def coverage(name: str, kind: str, trials: int, seed: int = 0) -> Hits:
+    return next(islice(tallies(name, kind, seed), trials - 1, None))
+
+
+def tallies(name: str, kind: str, seed: int = 0) -> Iterator[Hits]:
+    """After each trial: whether each interval so far held the truth, by kind, and whether each trial gave a value."""
     scenario, rng = variant(name, kind), np.random.default_rng([seed, VARIANTS.index(kind)])
     hits, truth = defaultdict[str, list[bool]](list), {"Observed practice": scenario.observed_value()}
 
@@ -195,7 +201,7 @@ def coverage(name: str, kind: str, trials: int, seed: int = 0) -> dict[str, list
         )
         hits[what].append(low - 1e-9 <= true <= high + 1e-9)
 
-    for trial in range(trials):
+    for trial in count():
         result = analyse(scenario.sample(rng, kind == "skewed"), scenario.spec() | {"seed": trial})
         fixed = {r.name: r.doubly_robust.interval for r in result.regimes[2:] if r.doubly_robust}
         fixed = {name: interval for name, interval in fixed.items() if interval}
@@ -215,4 +221,4 @@ def coverage(name: str, kind: str, trials: int, seed: int = 0) -> dict[str, list
         for cutoff in result.stages[0].cutoffs if scenario.scale else ():
             if cutoff.interval:
                 record("cut-off", cutoff.interval, CUTOFF)
-    return hits
+        yield hits

@@ -31,3 +31,7 @@ def formatter_for(value: float, interval: tuple[float, float] | None) -> Format:
 
 def span(interval: tuple[float, float] | None, written: Format) -> str:
     return f"{written(interval[0])} to {written(interval[1])}" if interval else NONE
+
+
+def significant(value: float, digits: int = 5) -> str:
+    return f"{value + 0.0:.{digits}g}".replace("-", "−")

@@ -13,10 +13,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from valuelab_sims.arrays import Bools, Floats, Ints
+
+Entry = TypeVar("Entry", bound=np.generic)
 
 COLLINEAR = 1e-10  # a column is collinear if the earlier ones explain all but this share of its squares
 BLOCK = 4096  # patients taken at a time, so that the work stays in the cache
@@ -50,9 +54,8 @@ class Stage:
     def subset(self, rows: Ints) -> Stage:
         """The same stage for some of the patients."""
         main, tailoring = self.main[..., rows, :], self.tailoring[..., rows, :]
-        arm, reward, weight, decides = (
-            x[..., rows] for x in (self.arm, self.reward, self.used, self.deciding)
-        )
+        arm, reward = self.arm[..., rows], self.reward[..., rows]
+        weight, decides = self.used[..., rows], self.deciding[..., rows]
         open_arms = None if self.open is None else self.open[..., rows]
         return Stage(main, tailoring, arm, reward, self.arms, weight, decides, open_arms)
 
@@ -183,7 +186,7 @@ class Fit:
         return self.best.argmax(axis=0)
 
 
-def pick(q: Floats, arm: Ints) -> Floats:
+def pick(q: NDArray[Entry], arm: Ints) -> NDArray[Entry]:
     """Each patient's entry of q (arms, ..., n) for their arm (..., n). Arm −1 counts as the first."""
     picked = q[0]
     for a in range(1, len(q)):

@@ -36,7 +36,7 @@ def margins(error: float, influence: Floats, freedom: float) -> Interval:
     scaled = influence / largest
     squares = scaled * scaled
     units, total = np.count_nonzero(squares.any(axis=0)), squares.sum(axis=1).mean()
-    count = max(units, freedom + 1)
+    count = max(float(units), freedom + 1)
     unevenness = (squares * squares).sum(axis=1).mean() / total**2 - 1 / count
     point = student(min(freedom, 2 / max(unevenness, 1e-12))) * math.sqrt(count / (count - 1))
     shift = (squares * scaled).sum(axis=1).mean() / total**1.5 * (2 * Z**2 + 1) / 6

@@ -31,7 +31,7 @@ def attrition(seen: Bools, rows: Bools, variables: Variables, own: Collection[st
     """
     kept, lost = int((seen & rows).sum()), int((~seen & rows).sum())
     if not lost or not kept:
-        return Attrition(1.0 * seen, [], lost)
+        return Attrition(seen.astype(float), [], lost)
     whole = {name: variable for name, variable in variables.items() if not variable.blank[rows].any()}
     screen, names = Screen(whole, rows), sorted(whole, key=lambda name: name in own)[::-1]
     levels: dict[Addition, float] = {((name,),): LENIENT if name in own else LIKELY for name in names}

@@ -15,7 +15,7 @@ from valuelab.regime.read.parse_column import quoted, some
 from valuelab_sims.arrays import Bools, Floats, Ints
 from valuelab_sims.regimes.score_test import Evidence
 
-MOST_ADDITIONS = 6
+MOST_ADDITIONS, MOST_EARLIER = 6, 20
 PATIENTS_A_COEFFICIENT = 10  # with fewer, nothing is added
 CHANGED = (
     1 / 3  # the share of patients whose advice a term must change, to be added for the outcome's sake alone
@@ -72,8 +72,8 @@ class Search:
     ) -> Generator[None, None, dict[Addition, tuple[Evidence, Evidence]]]:
         """Each addition's bearing on the choice of arm and on the outcome."""
         screen, names = self.screen, terms.columns_in(propensity)
-        additions = [((name,),) for name in self.earlier if name not in names][:20]
-        additions += screen.curves(names) + screen.products(names)  # type: ignore[arg-type]
+        additions: list[Addition] = [((name,),) for name in self.earlier if name not in names]
+        additions = additions[:MOST_EARLIER] + screen.curves(names) + screen.products(names)
         inputs, arms = screen.inputs(propensity), len(self.open_arms)
         room = min(np.isfinite(self.outcome).sum() / PATIENTS_A_COEFFICIENT, 150 / (arms - 1)) - len(inputs)
         if not additions or room < 1:
@@ -84,7 +84,7 @@ class Search:
             columns = screen.columns(addition)
             if 0 < (evidence := choice(columns)).freedom <= room:
                 found[addition] = evidence, outcome(columns)
-        return found  # type: ignore[return-value]
+        return found
 
     def _curves_of_confounders(self, found: dict[Addition, tuple[Evidence, Evidence]]) -> list[Addition]:
         """Where the arms went to different ranges of a column, a curve in it passes for tailoring."""

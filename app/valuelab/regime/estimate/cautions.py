@@ -80,7 +80,7 @@ def _stage_notes(decision: Decision, stage: StageResult) -> Iterator[str]:
             "An arm is recommended only where the data can still estimate its outcome."
         )
     support, sets = decision.support, decision.sets[decision.used]
-    passed_over = (support.listed(sets) & ~support.ample(sets)).any(axis=1)
+    passed_over = (support.listed(sets) & ~support.ample(sets)).sum(axis=1)
     for (arm, count), thin_arm in zip(stage.received.items(), passed_over, strict=True):
         if count < THIN or thin_arm:
             too_few = f", too few to recommend or value it. That takes {support.fewest}" * bool(thin_arm)

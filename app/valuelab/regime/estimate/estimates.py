@@ -56,7 +56,7 @@ def mean_of(
     if too_few(study, followers):
         return Mean(values, influence, followers, Estimate(value, None, None))
     units = by_unit(study, followers[None])[0]
-    freedom = np.count_nonzero(weight if study.clusters is None else units) - 1
+    freedom = int(np.count_nonzero(weight if study.clusters is None else units)) - 1
     if study.bounds:
         interval = _proportion(study, value, error, followers, units, freedom)
     else:
@@ -95,7 +95,7 @@ def difference(study: Study, first: Mean, second: Mean) -> Estimate | None:
     if study.bounds:
         # A few events can't show that two errors go together more closely than the followers overlap.
         a, b = first.followers, second.followers
-        correlation = a @ b / np.sqrt((a @ a) * (b @ b))
+        correlation = float(a @ b / np.sqrt((a @ a) * (b @ b)))
         if min(one.se, other.se) > 1e-12:
             correlation = min(correlation, (one.se**2 + other.se**2 - error**2) / (2 * one.se * other.se))
         reach = [

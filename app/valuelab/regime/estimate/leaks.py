@@ -60,7 +60,7 @@ class Timeline:
         name, (heading, place) = patients.name(spec["outcome"]), patients.source(spec["outcome"])
         if place is None or place > last or self.measured.get(name, 0) >= count:
             return
-        treated = patients.filled(patients.source(spec["stages"][-1]["treatment"])[0]).any(axis=1)
+        treated = patients.filled(patients.source(spec["stages"][-1]["treatment"])[0])
         recorded = np.flatnonzero(patients.filled(heading).any(axis=1))
         # A closing visit with no treatment suggests that each visit's measurement precedes its treatment.
         if place == last and (recorded[-1] <= last or treated[last + 1 :].any()):

@@ -31,7 +31,8 @@ class Condition:
     def holds(self, variables: Variables) -> Bools:
         variable = variables[self.column]
         if self.sign != "=":
-            return variable.values > self.value if self.sign == ">" else variable.values < self.value
+            cut = float(self.value)
+            return variable.values > cut if self.sign == ">" else variable.values < cut
         if variable.levels is None:
             return variable.values == float(self.value)
         return variable.values == (variable.levels.index(self.value) if self.value in variable.levels else -1)
@@ -103,8 +104,8 @@ def find_options(arm: Ints, arms: int, variables: Variables, treatments: Sequenc
     for groupings, level in ((singles[: len(latest[:1])], 0.05), (singles, 0.01), (pairs, 0.01)):
         for _ in range(MOST_ROUNDS * bool(groupings)):
             sets = options.sets(variables, len(arm))
-            found = [closed_cells(each, arm, arms, sets, level / len(groupings)) for each in groupings]
-            if not (closures := max(found, key=lambda pair: pair[0])[1]):
+            tried = [closed_cells(each, arm, arms, sets, level / len(groupings)) for each in groupings]
+            if not (closures := max(tried, key=lambda pair: pair[0])[1]):
                 break
             options.closures += closures
     strata = [(), *((Condition(t, "=", level),) for t in latest[:1] for level in variables[t].levels or [])]

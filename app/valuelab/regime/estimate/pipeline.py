@@ -8,7 +8,15 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from valuelab.regime.estimate import cautions, coefficients, conclusion, describe, propensity, values
+from valuelab.regime.estimate import (
+    cautions,
+    coefficients,
+    conclusion,
+    describe,
+    propensity,
+    rule_text,
+    values,
+)
 from valuelab.regime.estimate.coefficients import Draws
 from valuelab.regime.estimate.contrasts import contrasts
 from valuelab.regime.estimate.design import Study, prepare
@@ -129,7 +137,7 @@ def _stage_result(
         collinear = [names[j][0] for j in np.flatnonzero(fit.regression.collinear[0])]
         fitted = fit.coefficients[0] * (np.abs(fit.coefficients[0]) > 1e-13 * np.abs(fit.coefficients).max())
         gains = (sign * units @ fitted)[len(decision.main.names) :].reshape(len(arms) - 1, -1)
-    rule, cutoffs = describe.rule(decision, earlier, fit, gains, sign, draws.values, study.units)
+    rule, cutoffs = rule_text.rule(decision, earlier, fit, gains, sign, draws.values, study.units)
     result = StageResult(
         treatment=decision.treatment.name,
         arms=arms,

@@ -49,7 +49,7 @@ def ranges(
         )
         return padded.reshape(*padded.shape[:-1], len(decision.arms), raw.shape[1])
 
-    q, offered = effects(fit.coefficients[0]) @ scaled.T, np.isfinite(fit.q[:, 0, rows]).any(axis=1)
+    q, offered = effects(fit.coefficients[0]) @ scaled.T, np.isfinite(fit.q[:, 0, rows].max(axis=1))
     best, cutoffs = np.where(offered[:, None], q, -np.inf).argmax(axis=0), []
     for i in np.flatnonzero(np.diff(best)).tolist():
         below, above = best[i : i + 2]
@@ -77,6 +77,6 @@ def _interval(x: Floats, lead: Floats, margin: Floats, i: int) -> tuple[float | 
         i + 1 + np.flatnonzero((lead - margin)[i + 1 :] > 0),
     )
     return (
-        _root(x, lead + margin, low[-1]) if len(low) else None,
-        _root(x, lead - margin, high[0] - 1) if len(high) else None,
+        _root(x, lead + margin, int(low[-1])) if len(low) else None,
+        _root(x, lead - margin, int(high[0]) - 1) if len(high) else None,
     )

@@ -95,8 +95,9 @@ class Rules:
             main, tailoring, np.full(count, -1), np.zeros(count), len(decision.arms), open=open_arms
         )
         # Without the main terms' columns, the open arms are all that restricts the rule: see `needs`.
-        offered = fit.regression.offered_to(stage) if given.keys() >= variables.keys() else open_arms[:, None]
-        q = np.where(offered, fit.regression.predict(fit.target, stage), -np.inf)  # type: ignore[arg-type]
+        offered = fit.regression.offered_to(stage) if given.keys() >= variables.keys() else None
+        offered = open_arms[:, None] if offered is None else offered
+        q = np.where(offered, fit.regression.predict(fit.target, stage), -np.inf)
         return verdict_texts(decision.arms, replace(fit, q=q), advised)
 
     def _check_codes(self, patients: Patients, decision: Decision, given: dict[str, Variable]) -> None:

@@ -54,7 +54,7 @@ def read_records(patients: Patients, spec: Spec) -> list[Record]:
     # silent[k]: nothing at all is recorded from stage k on
     silent = [np.ones(patients.count, dtype=bool) if outcome is None else outcome.blank]
     for treatment, reward in zip(reversed(treatments), reversed(rewards), strict=True):
-        silent.insert(0, silent[0] & treatment.blank & (True if reward is None else reward.blank))
+        silent.insert(0, silent[0] & treatment.blank & (reward or treatment).blank)
     records: list[Record] = []
     lost = finished = np.zeros(patients.count, dtype=bool)
     for k, (stage, reward) in enumerate(zip(stages, rewards, strict=True)):

@@ -91,7 +91,8 @@ class OutcomeFit:
         self.regression = Regression(self.stage)
         self.coefficients, q = self.regression(outcome[None])
         self.noise = max(float(self.regression.noise(outcome[None], q)[0, 0]), 1e-6)
-        self.advice = np.where(self.regression.offered, q, -np.inf)[:, 0].argmax(axis=0)  # type: ignore[arg-type]
+        offered = True if self.regression.offered is None else self.regression.offered
+        self.advice = np.where(offered, q, -np.inf)[:, 0].argmax(axis=0)
         residuals = seen * (outcome - self.coefficients[0] @ self.stage.design) / self.noise
         self._test = ScoreTest(self.stage.design, residuals, 1.0 * seen)
 

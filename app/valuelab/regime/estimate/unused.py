@@ -128,7 +128,7 @@ def _confounds(study: Study, column: Variable, rows: Bools, k: int, before: bool
     adjusted = OutcomeFit(np.r_[main, added], tailoring, arm, open_arms, outcome)
     if adjusted.regression.collinear.sum() > plain.regression.collinear.sum():
         return False  # it is another coding of the treatment
-    return before or (
+    return before or bool(
         np.mean(adjusted.advice != plain.advice) > CHANGED and adjusted.against(plain.advice).p < SURE
     )
 

@@ -114,8 +114,8 @@ def evaluate(
             regime.name,
             regime.kind,
             claimed,
-            ipw and ipw.estimate,
-            robust and robust.estimate,
+            ipw.estimate if ipw else None,
+            robust.estimate if robust else None,
             int(np.count_nonzero(followers)),
             effective_sample_size(followers),
         )
