@@ -20,7 +20,8 @@ from valuelab_sims.regimes.trees import TreeRegression
 from valuelab_sims.regimes.values import deal_folds, effective_sample_size, fitting_error, scores
 
 LEARNT = ("learnt", "pessimistic")
-LARGE = 5000  # patients. Beyond this the folds are dealt fewer times, and only once for a regime that isn't learnt
+DEALS = {"linear": (10, 5), "trees": (3, 2)}  # how often the folds are dealt, in small tables and in large
+LARGE = 5000  # patients. Beyond this, and with trees, a regime that isn't learnt is scored on one deal
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ def deal(rng: np.random.Generator, study: Study) -> Ints:
     for row, stage in zip(arms, study.stages, strict=True):
         np.maximum.at(row, units, stage.arm)
     folds = min(study.spec["folds"], int(seen.sum()))
-    repeats = 3 if study.spec["regressor"] == "trees" else 10 if len(units) <= LARGE else 5
+    repeats = DEALS[study.spec["regressor"]][len(units) > LARGE]
     deals = [
         deal_folds(rng, list(arms), seen, folds).astype(np.int8) for _ in range(repeats if folds > 1 else 1)
     ]
