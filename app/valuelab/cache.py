@@ -117,19 +117,29 @@ def _required_versions(folder: Path) -> None:
 
 
 @cache
+def _browser_pins() -> str:
+    pins = [STATIC / "package-lock.json", *sorted(STATIC.glob("*-wheels.txt"))]
+    return digest(*(path.read_bytes() for path in pins))
+
+
+@cache
 def dependencies() -> str:
     """A digest of the versions of Python, of the packages that ours needs however indirectly, and of the browser's."""
     # Reading their metadata is slow, so it is done only when something has been installed.
     installed = sorted(path.name for entry in sys.path for path in Path(entry).glob("*.dist-info"))
     declared = metadata.requires("valuelab") or ()
     versions = downloaded("versions", digest(sys.version, *installed, *declared), _required_versions)
-    pins = [versions / "versions.json", STATIC / "package-lock.json", *sorted(STATIC.glob("*-wheels.txt"))]
-    return digest(sys.version, *(path.read_bytes() for path in pins))
+    return digest(sys.version, (versions / "versions.json").read_bytes(), _browser_pins())
 
 
 def cached(kind: str, key: str, make: Callable[[Path], object]) -> Path:
     """A folder that `make` has filled, now or earlier. One that `make` didn't finish is never returned."""
     return downloaded(kind, digest(key, dependencies()), make)
+
+
+def cached_from_pyodide(kind: str, key: str, make: Callable[[Path], object]) -> Path:
+    """Like `cached`, for the work of the browser's Python. No package of this computer's has a part in that."""
+    return downloaded(kind, digest(key, _browser_pins()), make)
 
 
 def cached_bytes(kind: str, key: str, make: Callable[[], bytes]) -> bytes:

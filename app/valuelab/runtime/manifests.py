@@ -7,7 +7,7 @@ from pathlib import Path
 
 from valuelab import registry, sources, toolchain
 from valuelab.assets import unzipped, zipped
-from valuelab.cache import cached, digest
+from valuelab.cache import cached_from_pyodide, digest
 from valuelab.runtime import pyodide_stubs
 from valuelab.runtime.packer import Manifest
 
@@ -22,7 +22,7 @@ def _libraries(stubs: Mapping[str, bytes]) -> Path:
         (folder / "stdlib.zip").write_bytes(zipped({**stdlib, **stubs}.items()))
         (folder / "packages.zip").write_bytes(zipped((packages | pyodide_stubs.PACKAGES).items()))
 
-    return cached("libraries", digest(repr((stubs, pyodide_stubs.PACKAGES))), gather)
+    return cached_from_pyodide("libraries", digest(repr((stubs, pyodide_stubs.PACKAGES))), gather)
 
 
 def recordings(ids: list[str], traces: Path) -> list[Path]:

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from valuelab import sources, toolchain
 from valuelab.assets import zipped
-from valuelab.cache import cached, digest
+from valuelab.cache import cached_from_pyodide, digest
 from valuelab.resources import STATIC
 
 TOOL = STATIC / "runtime" / "tools" / "pack.ts"
@@ -56,4 +56,4 @@ def pack(manifest: Manifest) -> Path:
     key = digest(
         manifest.libraries.name, json.dumps(manifest.given), sources.digest_of_sources(modules), *inputs
     )
-    return cached(f"packed-{manifest.module}", key, run)
+    return cached_from_pyodide(f"packed-{manifest.module}", key, run)
