@@ -98,9 +98,9 @@ def test_numbers_have_the_digits_that_their_interval_warrants(precision, value, 
 
 
 def test_the_report_has_the_sites_colours():
-    assert {
-        tone: (theme.TONES[tone]["light"], theme.TONES[tone]["dark"]) for tone in style.TONES
-    } == style.TONES
+    used = set(re.findall(r"var\(--(\w+)\)", style.PAGE + style.RESULTS)) - {"sans"}
+    assert "estimate" in used
+    assert all(f"--{tone}:{colour};" in style.PAGE for tone in used for colour in theme.TONES[tone].values())
 
 
 def test_a_spreadsheet_neither_runs_nor_alters_the_recommendations(result):

@@ -45,7 +45,7 @@ def cells() -> Manifest:
 
 def lab() -> Manifest:
     """Every module that the lab may import."""
-    modules = sources.core() | sources.simulators() | sources.shipped("regime", "spreadsheet.py")
+    modules = sources.core() | sources.simulators() | sources.shipped("regime", "kit/scene", "spreadsheet.py")
     del modules["valuelab/regime/command.py"]
     for wheel in toolchain.wheels("lab"):
         modules |= unzipped(wheel)

@@ -10,6 +10,8 @@ from collections.abc import Callable, Iterable, Sequence
 from html import escape
 from itertools import pairwise
 
+from valuelab.kit import spread
+from valuelab.kit.scene.ticks import round_ticks
 from valuelab.regime.estimate.result import RulePlot
 from valuelab.regime.numerals import formatter
 from valuelab.regime.report.outline import Comparison, RulePlots, estimate_text, patients
@@ -29,10 +31,8 @@ def _ticks(values: Sequence[float]) -> dict[float, str]:
     low, high = min(values), max(values)
     if high - low <= 1e-12 * abs(high):
         return {low: f"{low:z.4g}"}
-    power = 10.0 ** math.floor(math.log10((high - low) / 5))
-    step = next(power * size for size in (1, 2, 5, 10, 20) if (high - low) / (power * size) < 5)
-    written = formatter(10.1 * step)
-    return {n * step: written(n * step) for n in range(math.ceil(low / step), math.floor(high / step) + 1)}
+    ticks = round_ticks(low, high, 4)
+    return dict(ticks[:: 1 + (len(ticks) > 5)])
 
 
 def _tone(arm: int) -> str:
@@ -88,11 +88,10 @@ def _curves(plot: RulePlot) -> str:
                 f'<polyline points="{path}" style="stroke:{_tone(at)}"/></svg>'
             )
             ends.append((points[-1][1], at, arm))
-    floor = 0.0
-    for place, (y, at, arm) in enumerate(sorted(ends)):
-        floor = min(max(y + 4, floor + LINE), height - LINE * (len(ends) - 1 - place))
+    baselines = spread([y + 4 for y, _, _ in ends], LINE, LINE, height).tolist() if ends else []
+    for baseline, (_, at, arm) in zip(baselines, ends, strict=True):
         marks.append(
-            f'<text class="arm" x="100%" dx="7" y="{floor:.1f}" style="fill:{_tone(at)}">'
+            f'<text class="arm" x="100%" dx="7" y="{baseline:.1f}" style="fill:{_tone(at)}">'
             f"{_short(arm, 13, plot.gain)}</text>"
         )
     marks.append(

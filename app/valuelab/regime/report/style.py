@@ -1,23 +1,10 @@
 """The results' stylesheet, which travels with them so that a saved report needs no other file."""
 
-# The tones of kit.theme that the results use, light then dark. The browser's archive doesn't hold the theme.
-TONES = {
-    "paper": ("#fffefb", "#15181d"),
-    "panel": ("#f5f3ee", "#1f242b"),
-    "rule": ("#e2dfd7", "#323944"),
-    "muted": ("#61656d", "#a0a8b4"),
-    "ink": ("#1e2227", "#e7e9ec"),
-    "estimate": ("#0a65ad", "#62b4f2"),
-    "returns": ("#007657", "#3ec9a0"),
-    "target": ("#9c5d00", "#edb04a"),
-    "remedy": ("#9b3d86", "#e59ad2"),
-    "data": ("#746a54", "#b7aa8b"),
-}
-_LIGHT, _DARK = ("".join(f"--{tone}:{shades[dark]};" for tone, shades in TONES.items()) for dark in (0, 1))
+from valuelab.kit.scene.tones import css_variables
 
 PAGE = f"""
-:root {{ color-scheme: light; {_LIGHT} --sans: "Inter Variable", Inter, system-ui, sans-serif; }}
-@media screen and (prefers-color-scheme: dark) {{ :root {{ color-scheme: dark; {_DARK} }} }}
+:root {{ {css_variables("light")} --sans: "Inter Variable", Inter, system-ui, sans-serif; }}
+@media screen and (prefers-color-scheme: dark) {{ :root {{ {css_variables("dark")} }} }}
 body {{ max-width: 56rem; margin: 3rem auto; padding: 0 1rem; background: var(--paper); color: var(--ink);
   font: 0.9375rem / 1.45 var(--sans); text-size-adjust: 100%; }}
 h1 {{ font-size: clamp(1.8rem, 7vw, 2.4rem); line-height: 1.18; letter-spacing: -0.03em; }}
