@@ -62,7 +62,8 @@ def test_a_resample_refits_every_stage_on_whole_patients():
     for b, counts in enumerate(boot.resample(np.random.default_rng(1), 5000, 150, 6)):
         rows = np.arange(5000).repeat(counts.astype(int))
         assert len(rows) == 150
-        expected, _ = plain_q_learning([stage.subset(rows) for stage in stages])
+        drawn = [Stage(s.main[rows], s.tailoring[rows], s.arm[rows], s.reward[rows]) for s in stages]
+        expected, _ = plain_q_learning(drawn)
         np.testing.assert_allclose([stage[b] for stage in draws], expected, atol=1e-10)
 
 

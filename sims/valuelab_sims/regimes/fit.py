@@ -51,14 +51,6 @@ class Stage:
     def design(self) -> Floats:
         return self.design_for(self.arm)
 
-    def subset(self, rows: Ints) -> Stage:
-        """The same stage for some of the patients."""
-        main, tailoring = self.main[..., rows, :], self.tailoring[..., rows, :]
-        arm, reward = self.arm[..., rows], self.reward[..., rows]
-        weight, decides = self.used[..., rows], self.deciding[..., rows]
-        open_arms = None if self.open is None else self.open[..., rows]
-        return Stage(main, tailoring, arm, reward, self.arms, weight, decides, open_arms)
-
     def design_for(self, arm: Ints) -> Floats:
         """The regression's P = p + (arms − 1)q columns (..., P, n) if patients received `arm` (..., n)."""
         main, tailoring = self.main.swapaxes(-1, -2), self.tailoring.swapaxes(-1, -2)

@@ -51,6 +51,8 @@ def read_records(patients: Patients, spec: Spec) -> list[Record]:
         _read(patients.numbers, s, k, "reward") if "reward" in s else None for k, s in enumerate(stages)
     ]
     outcome, earns_zero = _outcome(patients, spec, rewards[-1])
+    if outcome is None and "outcome" in spec:  # it is the last reward, and may have a level that counts as 1
+        rewards[-1] = _scored(patients, spec["outcome"], spec)
     # silent[k]: nothing at all is recorded from stage k on
     silent = [np.ones(patients.count, dtype=bool) if outcome is None else outcome.blank]
     for treatment, reward in zip(reversed(treatments), reversed(rewards), strict=True):

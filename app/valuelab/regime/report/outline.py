@@ -118,6 +118,11 @@ def _headline(result: Result, written: Format, better: str) -> Headline:
     )
 
 
+def _called(regime: str, opening: bool = True) -> str:
+    """A fixed regime's name has commas of its own, so it goes in quotes."""
+    return f'"{regime}"' if regime.startswith("Always") else regime if opening else regime.lower()
+
+
 def _differences(result: Result, written: Format, better: str) -> list[Block]:
     shown, pairs = result.contrasts, [each for each in result.contrasts if each.kind == "fixed"]
     words = f"Each is the first regime's doubly robust value less the second's, and {better} is better."
@@ -130,7 +135,7 @@ def _differences(result: Result, written: Format, better: str) -> list[Block]:
         words += " Only the pairs of the best fixed regime are shown here; the JSON has them all."
     rows = [
         [
-            f"{each.first} against {each.second[0].lower()}{each.second[1:]}"
+            f"{_called(each.first)} against {_called(each.second, False)}"
             + " (the best fixed regime)" * (each.kind == "tailoring"),
             written(each.value),
             span(each.interval, written),
