@@ -1,32 +1,42 @@
 """How often the regime analysis's 95% intervals hold the truth: python -m benchmarks regime_coverage
 
-Prints the table in docs/regimes.md. It takes about a quarter of an hour on one core.
+Prints the table in docs/regimes.md. VALUELAB_TRIALS sets the trials of each scenario's three variants. The default,
+1,000, takes about a quarter of an hour on one core.
 """
 
 from __future__ import annotations
 
+import os
+from collections.abc import Mapping
+
 import numpy as np
-from tests.support.regime_scenarios import SCENARIOS, VARIANTS, coverage
+from tests.support.regime_scenarios import SCENARIOS, VARIANTS, Hits, coverage
 
 from benchmarks.harness import print_row
 
-TRIALS = 1000
-COLUMNS = {
-    "given": "Value given",
+INTERVALS = {
     "learnt": "Learnt value",
     "tailoring": "Against best fixed",
     "observed": "Against practice",
     "fixed value": "Fixed values",
     "fixed": "Fixed pairs",
     "cut-off": "Cut-off",
-    "gain claimed": "Gain claimed",
 }
+HEADINGS = ("Scenario", "Value given", *INTERVALS.values(), "Lowest in one variant", "False gain")
+
+
+def row(variants: Mapping[str, Hits]) -> list[str]:
+    pooled = [[hit for hits in variants.values() for hit in hits[what]] for what in ("given", *INTERVALS)]
+    each = [hits[what] for hits in variants.values() for what in INTERVALS if hits[what]]
+    lowest = min(each, key=lambda hits: sum(hits) / len(hits), default=[])
+    return [
+        f"{100 * np.mean(hits):.1f}" if hits else ""
+        for hits in (*pooled, lowest, variants["null"]["gain claimed"])
+    ]
 
 
 def main() -> None:
-    print_row("Scenario", "Outcome", *COLUMNS.values(), heading=True)
+    trials = int(os.environ.get("VALUELAB_TRIALS", "1000"))
+    print_row(*HEADINGS, heading=True)
     for name in SCENARIOS:
-        for kind in VARIANTS:
-            hits = coverage(name, kind, TRIALS)
-            shares = (f"{100 * np.mean(hits[what]):.1f}" if hits[what] else "" for what in COLUMNS)
-            print_row(name if kind == VARIANTS[0] else "", kind, *shares)
+        print_row(name, *row({kind: coverage(name, kind, trials) for kind in VARIANTS}))
