@@ -82,6 +82,14 @@ def test_placing_a_column_moves_its_terms():
     assert columns_used(model)[0] == {"x1"} and "x1:A1" in model["spec"]["stages"][1]["main"]
 
 
+def test_a_flag_that_is_the_same_for_all_who_decide_is_placed_and_is_no_term():
+    responded = np.arange(N) % 2
+    model = table(
+        "A1* responder A2 Y", responder=responded, A2=np.where(responded, np.nan, np.arange(N) % 4)
+    ).guess()
+    assert roles(model)["responder"] == "2" and columns_used(model) == [set(), {"A1"}]
+
+
 def test_placing_columns_together_vouches_for_none_of_them():
     form = table("A* u v Y")
     model = place(form, form.guess(), "earliest", "u", "v")

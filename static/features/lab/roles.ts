@@ -28,7 +28,7 @@ export function roleFields({ roles, spec }: Model, editor: Editor): HTMLElement 
     const hint = make(
       "small",
       { id: `${menu.id}-hint` },
-      part ? `${part}. At earlier visits: ${note}` : note,
+      part ? `${part}; this menu is for its earlier values. ${note}` : note,
     );
     return make("li", {}, make("label", { htmlFor: menu.id }, name), menu, hint);
   };

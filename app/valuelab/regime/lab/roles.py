@@ -92,21 +92,21 @@ def place(columns: Columns, timings: Mapping[str, When], vouched: bool, history:
     """Bring the terms into line with when these columns were known.
 
     "measured" lifts the analysis's checks for copies of later columns, so an early time goes there only if the
-    analyst has `vouched` for that one column.
+    analyst has `vouched` for that one column, or if it yields no term and would otherwise be asked about again.
     """
     spec, stages = columns.spec, len(columns.treatments)
     measured = {n: k for n, k in _measured(columns).items() if columns.heading(n) not in timings}
     unused = [name for name in spec.get("unused", []) if columns.find(name) not in timings]
-    for heading, when in timings.items():
-        if when == UNUSED:
-            unused.append(heading)
-        elif when != BEFORE and (vouched or when == stages + 1):
-            firsts = columns.first_stages(heading, when)
-            measured |= {name: k + 1 for name, k in firsts.items()}
-            unused += [heading] * (when is not None and not firsts)
-    _set(spec, measured=measured, unused=unused)
     remove_terms(columns, timings)
     add_terms(columns, timings, range(stages), history)
+    terms = used(columns)
+    for heading, when in timings.items():
+        firsts, idle = columns.first_stages(heading, when), when is not None and heading not in terms
+        if firsts and when != BEFORE and (vouched or idle):
+            measured |= {name: k + 1 for name, k in firsts.items()}
+        elif idle:
+            unused.append(heading)
+    _set(spec, measured=measured, unused=unused)
 
 
 def _set(spec: Spec, **fields: Any) -> None:
