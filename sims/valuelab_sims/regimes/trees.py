@@ -10,6 +10,10 @@ from valuelab_sims import trees
 from valuelab_sims.arrays import Floats, Ints
 from valuelab_sims.regimes.fit import Regression, Stage
 
+STEPS = (
+    1_000_000.1234  # over a target's range; not a round number, so that no round target falls on half a step
+)
+
 
 class TreeRegression(Regression):
     """Extremely randomised trees, for one trial and one weighting. Weights only select rows.
@@ -57,4 +61,8 @@ def _smooth(rng: np.random.Generator, count: int, inputs: Floats, target: Floats
     if inputs.shape[1] == 1:
         return np.full(len(inputs), target.mean())
     min_split = max(int(np.sqrt(len(rows))), 4)
-    return trees.fit(rng, inputs[rows, 1:], target, count, min_split)(inputs[:, 1:])
+    # Cuts that part a node alike tie but for rounding, which differs from one machine to another, and the winner
+    # changes every later draw. So the trees see the target in whole steps, which are the same everywhere.
+    least, step = target.min(), np.ptp(target) / STEPS or 1.0
+    forest = trees.fit(rng, inputs[rows, 1:], np.round((target - least) / step), count, min_split)
+    return least + step * forest(inputs[:, 1:])
