@@ -13,12 +13,14 @@ from typing import Any
 from benchmarks import states
 from benchmarks.harness import print_row
 from valuelab import registry
+from valuelab.kit import Stepped
 from valuelab.kit.model.controls import Value
 
 
 def _memos() -> set[Any]:
     modules = [module for name, module in sys.modules.items() if name.startswith("valuelab.figures.")]
-    return {value for module in modules for value in vars(module).values() if hasattr(value, "cache_info")}
+    found = {value for module in modules for value in vars(module).values() if hasattr(value, "cache_info")}
+    return found | {model.runs() for model in Stepped.__subclasses__()}
 
 
 def _forget() -> None:

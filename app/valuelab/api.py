@@ -6,7 +6,7 @@ from pathlib import Path
 
 from valuelab import registry
 from valuelab.kit import Value
-from valuelab.kit.live import LiveFigure
+from valuelab.kit.panel.live import LiveFigure
 from valuelab.lessons import own_lessons
 from valuelab.lessons.own_traces import over_ours
 from valuelab.resources import read_traces

@@ -27,6 +27,8 @@ def _print(heading: str, rows: Mapping[str, str]) -> None:
 
 def _control(control: Control) -> str:
     allowed = f"{control.min} to {control.max}" if control.step else " | ".join(map(_plain, control.extremes))
+    if control.locked:
+        allowed = "rows of 0 and 1, with 1 where it is painted"
     return f"{control.label}: {allowed} ({_plain(control.default)})"
 
 

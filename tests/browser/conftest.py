@@ -114,7 +114,7 @@ def probe_site(tmp_path_factory):
         patch.setattr(
             figures, "__path__", [*figures.__path__, str(Path(__file__).parents[1] / "extra_figures")]
         )
-        build(out, traces=traces, only=["probe", "sampler", "w2w"])
+        build(out, traces=traces, only=["maze", "probe", "sampler", "w2w"])
     return out
 
 

@@ -19,17 +19,19 @@ def test_arrow_keys_on_a_plot_do_what_a_click_does(visitor):
     assert reader.state == {"gamma": 0.88, "alpha": 0.105, "updates": "first"}
 
     reader.card.locator("[data-preset]").last.focus()
-    reader.page.keyboard.press("Tab")  # past the other plot, which takes no input
+    reader.page.keyboard.press("Tab")
+    expect(reader.card.get_by_role("application", name="The arrows read").first).to_be_focused()
+    reader.page.keyboard.press("Tab")
     expect(plot).to_be_focused()
     reader.page.keyboard.press("Tab")
     expect(reader.slider("gamma")).to_be_focused()
 
 
 @pytest.mark.full
-def test_tab_reaches_every_control_button_and_clickable_plot(visitor, figure_id):
+def test_tab_reaches_every_control_button_and_plot(visitor, figure_id):
     reader = visitor.embed(figure_id).ready()
     reader.open_more()
-    stops = "[data-mount^=control], button, .vl-plot[data-x], .vl-plot[data-y]"
+    stops = "[data-mount^=control], button, .vl-plot"
     wanted = reader.card.locator(stops).filter(visible=True).count()
     reader.page.evaluate(
         "window.reached = new Set(); document.activeElement.blur(); getSelection().collapse(document.body)"
@@ -57,13 +59,13 @@ def test_a_finger_works_a_figure_on_a_phone_and_a_swipe_over_a_plot_scrolls(brow
             finger.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
         finger.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
-    reader.card.get_by_role("application").tap()
+    reader.card.locator(".vl-plot[data-x]").tap()
     expect(reader.slider("gamma")).not_to_have_attribute("aria-valuenow", "0.9")
     reader.button("Both states").tap()
     swipe(reader.slider("gamma"), -156, 0)
     assert reader.state == {"gamma": pytest.approx(0.4, abs=0.03), "alpha": 0.1, "updates": "both"}
     page.evaluate("scrollTo({ top: 0, behavior: 'instant' })")
-    swipe(reader.card.get_by_role("application"), 0, -150)
+    swipe(reader.card.locator(".vl-plot[data-x]"), 0, -150)
     page.wait_for_function("scrollY > 80")
 
     page.set_viewport_size({"width": 360, "height": 400})

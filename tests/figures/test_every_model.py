@@ -8,7 +8,7 @@ from latex2mathml.converter import convert
 from support import frames
 
 from valuelab import registry
-from valuelab.kit import slots
+from valuelab.kit import Stepped, slots
 from valuelab.runtime.worker import service
 
 
@@ -45,6 +45,8 @@ def test_a_picture_depends_on_its_state_alone(figure_id):
         module = __import__(registry.model_of(figure_id).__module__, fromlist=["model"])
         for value in vars(module).values():
             getattr(value, "cache_clear", lambda: None)()
+        if issubclass(model := registry.model_of(figure_id), Stepped):
+            model.runs().cache_clear()
 
     states = frames.named_states(figure_id)
     forget()

@@ -55,7 +55,7 @@ def test_the_overestimate_spreads_to_most_of_the_logged_cells():
 def test_the_guesses_are_the_cause(monkeypatch):
     def forget():
         model._draws.cache_clear()
-        model._run.cache_clear()
+        model.OfflineGrid.runs().cache_clear()
 
     monkeypatch.setattr(model, "GUESS_SPREAD", 0.0)
     forget()

@@ -30,6 +30,8 @@ def _parse(control: Control, text: str) -> Value:
         return control.check({"true": True, "1": True, "false": False, "0": False}.get(word, text))
     if control.options:
         return control.check(next((each for each in control.options if str(each).lower() == word), text))
+    if control.locked:
+        return control.check(word)
     value: Value = text
     with suppress(ValueError):
         value = float(word)
@@ -76,6 +78,8 @@ class Request:
             return None, None
         name, equals, ends = words.partition("=")
         control = _control(self.model, name.strip())
+        if control.locked:
+            raise ValueError(f"{control.name} is painted, so it has no values to sweep through.")
         if not equals:
             return control.name, None
         if control.step is None:

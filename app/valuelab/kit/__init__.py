@@ -4,21 +4,26 @@ from valuelab.kit.model.base import Action, Model, Player, Preset
 from valuelab.kit.model.cells import cells
 from valuelab.kit.model.controls import Value
 from valuelab.kit.model.frame import Frame, Readout, Series, label, number, spread, text
+from valuelab.kit.model.painted import Painted, painted
 from valuelab.kit.model.run import Run
+from valuelab.kit.model.stepped import Stepped
 
 __all__ = [
     "Action",
     "Frame",
     "Model",
+    "Painted",
     "Player",
     "Preset",
     "Readout",
     "Run",
     "Series",
+    "Stepped",
     "Value",
     "cells",
     "label",
     "number",
+    "painted",
     "spread",
     "text",
 ]

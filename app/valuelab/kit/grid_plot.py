@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from valuelab.kit.model.base import named
+from valuelab.kit.model.painted import painted
 from valuelab.kit.plot import Plot, data_of, paint, stroke
 from valuelab.kit.scene import marks
 from valuelab.kit.scene.axes import Axis
@@ -31,6 +34,16 @@ class GridPlot(Plot):
         y = Axis("Row", rows - 0.48, -0.52, ticks=(), grid=False)
         super().__init__(view, heading, x, y, share, when, aspect=1)
         self._reach = float(max(rows, columns))
+        self.pane = replace(self.pane, cells=(rows, columns))
+
+    def paint(self, name: str) -> None:
+        """Let the reader paint a `Painted` control here. Frames draw its cells, as they do any others."""
+        control = named(self.view.model.controls(), name, "control")
+        if not control.locked or painted(control.locked).shape != self.pane.cells:
+            raise ValueError(
+                f"To be painted on this grid, {name} must be Painted, of shape {self.pane.cells}."
+            )
+        self.pane = replace(self.pane, paints=name)
 
     def _at(self, kind: type[Mark], series: str | Series, *offsets: tuple[float, float], **more: Any) -> None:
         """A mark whose points are these distances across and down from each cell's middle."""
@@ -54,17 +67,25 @@ class GridPlot(Plot):
         half = HALF - 0.015
         self._at(marks.Bars, series, (-half, half), (half, -half), stroke=stroke(tone, width), guide=True)
 
-    def policy(self, series: str | Series, tone: Tone, *, most: float = 1, reach: float = 0.37) -> None:
+    def policy(
+        self,
+        series: str | Series,
+        tone: Tone,
+        *,
+        most: float = 1,
+        reach: float = 0.37,
+        label: str = "Probability",
+    ) -> None:
         """Arrows for the columns up, left, down and right, `reach` from the middle of the cell.
 
-        An arrow's area grows with its value as far as `most`, and there is none for 0 or NaN.
+        An arrow's area grows with its value as far as `most`, and there is none for 0 or NaN. `label` names the values.
         """
         shares = [0, *(4.0**-halvings for halvings in (5, 2, 1.5, 1, 0.5, 0))]
         largest = min(0.49 - reach, 0.17)
         radii = (0.0, *(largest * max(math.sqrt(share), 0.45) for share in shares[1:]))
         for turns, (name, (dx, dy)) in enumerate(DIRECTIONS.items()):
             radius = Column(name, tuple(most * share for share in shares), radii)
-            look = {"radius": radius, "angle": turns * math.pi / 2, "fill": paint(tone)}
+            look = {"radius": radius, "angle": turns * math.pi / 2, "fill": paint(tone), "measures": label}
             self._at(marks.Triangles, series, (reach * dx, reach * dy), **look)
 
     def action_values(self, series: str | Series, shades: Shades, *, numbers: bool = False) -> None:

@@ -17,6 +17,7 @@ from valuelab.kit.plot import Plot
 from valuelab.kit.scene.axes import Axis
 from valuelab.kit.scene.marks import Shades
 from valuelab.kit.scene.panes import Scene
+from valuelab.kit.scene.playback import Playback
 from valuelab.kit.scene.tones import Theme, Tone
 from valuelab.kit.scene.widget import Widget
 
@@ -48,6 +49,7 @@ class View:
         self.readouts: list[tuple[str, str, Tone]] = []
         self.widgets = {name: Widget.of(control) for name, control in model.controls().items()}
         self.in_view: list[str] = []
+        self.played: Playback | None = None
         self._extra_series: dict[str, tuple[str, ...]] = {}
 
     def _stage(self, plot: AnyPlot, heading: str) -> AnyPlot:
@@ -107,6 +109,23 @@ class View:
         if not more:
             self.in_view.append(name)
 
+    def playback(
+        self,
+        label: str,
+        *,
+        seconds: float,
+        trails: Sequence[str] = (),
+        moments: Sequence[str] = (),
+        loop: bool = False,
+    ) -> None:
+        """Add a button that plays series through their column t, taking `seconds` for each unit of it.
+
+        `trails` show every row so far, and `moments` only those of the latest t. At rest both are at their end.
+        """
+        if self.played or not (seconds > 0 and (trails or moments)):
+            raise ValueError("A view has one playback, with seconds above 0 and at least one series.")
+        self.played = Playback(label, seconds, tuple(trails), tuple(moments), loop)
+
     @property
     def behind_more(self) -> list[str]:
         return [name for name in self.widgets if name not in self.in_view]
@@ -130,7 +149,7 @@ class View:
 
     def scene(self, figure_id: str) -> Scene:
         """The record of all this, from which both Bokeh's plots and the pictures are made."""
-        return Scene(
+        scene = Scene(
             id=figure_id,
             title=self.model.title,
             chaotic=self.model.chaotic,
@@ -146,7 +165,14 @@ class View:
                 for pane in self.panes
             ),
             extra_series=dict(self._extra_series),
+            playback=self.played,
         )
+        for name in (*self.played.trails, *self.played.moments) if self.played else ():
+            named(scene.series, name, "drawn series name")
+        for name, widget in self.widgets.items():
+            if widget.control.locked and all(plot.paints != name for plot in scene.plots):
+                raise ValueError(f"Nothing lets the reader paint {name}. Call paint({name!r}) on a grid.")
+        return scene
 
     @cached_property
     def live(self) -> LivePlots:

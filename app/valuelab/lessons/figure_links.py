@@ -35,7 +35,9 @@ def read_values(figure_id: str, query: Iterable[tuple[str, str]], traces: Path) 
     def value(name: str, text: str) -> object:
         control = model.controls().get(name)
         try:
-            return text if control and text in (control.options or ()) else json.loads(text)
+            return (
+                text if control and (control.locked or text in (control.options or ())) else json.loads(text)
+            )
         except ValueError:
             return text
 

@@ -17,6 +17,10 @@ Move = dict[str, Any]  # the values that differ from the defaults
 
 def _steps(control: Mapping[str, Any]) -> Iterator[tuple[float, Any]]:
     """Each other value that a control's widget can give, with its share of the way along from the default."""
+    if control.get("locked"):  # each cell turned over
+        usual, free = control["default"], (k for k, lock in enumerate(control["locked"]) if lock == "0")
+        yield from ((0, f"{usual[:k]}{1 - int(usual[k])}{usual[k + 1 :]}") for k in free)
+        return
     if control["step"] is None:
         values = control["options"] or [False, True]
         yield from ((0, value) for value in values if value != control["default"])

@@ -18,23 +18,37 @@ export interface Column {
   places: number[];
 }
 
+/** As `valuelab.kit.scene.readings.Reading`: one thing that is said of a mark's row. */
+export interface Reading {
+  label: string;
+  columns: string[];
+  categories: Axis["categories"];
+  from_zero: boolean;
+  sized: boolean;
+  part: string;
+}
+
 export interface Mark {
   type: string;
   /** A series' name. If it is empty, the columns are in the document's source named fixed:PLOT:MARK. */
   data: string;
   across: Column[];
   up: Column[];
-  /** It holds no data, as a label or a highlight doesn't. */
-  guide: boolean;
-  /** What its columns measure, if the plot's own axes don't say. */
-  x_axis: Axis | null;
-  y_axis: Axis | null;
+  stroke: { colour: string | null };
+  fill: { colour?: string | null; shades?: { tone: string } };
+  /** There are none if it holds no data, as a label or a highlight doesn't. */
+  readings: Reading[];
+  image?: string;
+  box?: [x: number, y: number, width: number, height: number];
 }
 
 export interface PlotScene {
   x: Axis;
   y: Axis;
   marks: Mark[];
+  cells: [rows: number, columns: number] | null;
+  /** The control that is painted on it. */
+  paints: string | null;
 }
 
 /** A value in Bokeh's coordinates. */

@@ -32,11 +32,11 @@ export class Card {
 
   /** On a plot that takes clicks, the arrow keys step the controls that a click would set. */
   onArrows(step: (control: string, steps: number) => void): void {
-    for (const plot of all(this.element, ".vl-plot[tabindex]")) {
+    for (const plot of all(this.element, ".vl-plot:is([data-x], [data-y])")) {
       plot.addEventListener("keydown", (event) => {
         const [axis, steps] = ARROWS[event.key] ?? [];
         const control = axis && plot.dataset[axis];
-        if (!control || !steps || event.altKey || event.metaKey) return;
+        if (!control || !steps || event.altKey || event.metaKey || event.shiftKey) return;
         event.preventDefault();
         step(control, steps);
       });

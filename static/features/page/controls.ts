@@ -1,6 +1,7 @@
 /** Checking, reading and showing controls' values, before Python is there to ask. */
 
 import type { State, Value } from "../../runtime/protocol";
+import { count, lacks } from "./painted";
 import type { Control, Spec } from "./site";
 
 export function controlOf(spec: Spec, name: string): Control {
@@ -22,10 +23,13 @@ export function quote(value: unknown): string {
 /** The value, if the control can hold it; otherwise an error that names both. */
 export function check(control: Control, value: unknown, written: unknown = value): Value {
   const { name, kind, min, max, options } = control;
-  let wanted: string;
+  let wanted: string | undefined;
   if (kind === "boolean") {
     if (typeof value === "boolean") return value;
     wanted = "true or false";
+  } else if (control.locked) {
+    wanted = lacks(value, String(control.default), control.locked);
+    if (!wanted) return value as string;
   } else if (options) {
     if (options.includes(value as Value)) return value as Value;
     wanted = `one of ${options.join(", ")}`;
@@ -43,7 +47,7 @@ export function parse(control: Control, text: string): Value {
   let value: unknown = word ? Number(word) : undefined;
   if (control.options) value = control.options.find((option) => String(option).toLowerCase() === word);
   if (control.kind === "boolean") value = { true: true, 1: true, false: false, 0: false }[word];
-  return check(control, value, text);
+  return check(control, control.locked ? word : value, text);
 }
 
 /** The step nearest to any number, within the bounds. */
@@ -73,7 +77,8 @@ export function stepFrom(control: Control, value: Value, steps: number): Value {
 }
 
 /** The number shown beside a slider. One between steps, from a link or a script, is shown in full. */
-export function shown({ step, digits }: Control, value: Value): string {
+export function shown({ step, digits, locked }: Control, value: Value): string {
+  if (locked) return count(String(value));
   if (step === null) return "";
   return value.toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: 10 });
 }

@@ -11,6 +11,7 @@ import { check, controlOf, defaults, nearest, quote, stepFrom } from "./controls
 import { restrict, restricted } from "./embedOptions";
 import { framed, recall } from "./iframeEmbed";
 import { Player } from "./player";
+import { PlotLayers } from "./plotLayers";
 import { Plots } from "./plots";
 import { PrecomputedFrames } from "./precomputedFrames";
 import { awaitNetwork, retries, retryAll } from "./recovery";
@@ -32,6 +33,7 @@ export class Figure {
   #first?: Frame; // the default state's
   #ahead?: PrecomputedFrames;
   #plots?: Plots;
+  #layers?: PlotLayers;
   #widgets?: Widgets;
   #mounting?: Promise<void>;
   #ready?: Promise<void>;
@@ -195,10 +197,11 @@ export class Figure {
     const bundle: Bundle = await new Response(file).json();
     const models = Bokeh.require("document").Document.from_json(bundle.document);
     const plots = new Plots(models, bundle.plots, bundle.tones);
+    this.#layers ??= new PlotLayers(this, bundle.plots, (frame) => this.#plots?.draw(frame));
     this.#first = bundle.frame;
     if (!card.element.hasAttribute("data-blank")) this.#frame ??= bundle.frame;
     this.#anticipate();
-    if (this.#frame) plots.draw(this.#frame);
+    if (this.#frame) plots.draw(this.#layers.shown(this.#frame));
     const placeOf = (name: string | null) =>
       name ? one(card.element, `[data-mount="${name}"]`) : card.element;
     const places = models.all_roots.map((root) => placeOf(root.name)); // the unnamed root is Bokeh's own settings
@@ -250,7 +253,7 @@ export class Figure {
 
   #draw(): void {
     if (!this.#plots || !this.#frame) return;
-    this.#plots.draw(this.#frame);
+    this.#plots.draw(this.#layers?.shown(this.#frame) ?? this.#frame);
     if (this.#answered !== this.#asked) return;
     const settled = this.#waiting.splice(0);
     void this.#plots.painted().then(() => {

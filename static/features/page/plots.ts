@@ -3,15 +3,9 @@
 import type { Frame } from "../../runtime/protocol";
 import { type Axis, compressed, expanded, type PlotScene } from "./axes";
 import { type BokehDocument, type BokehModel, type BokehView, named, ndarray, type Views } from "./bokeh";
+import { doubles } from "./columns";
 import { arrangeLettering } from "./labelLayout";
 import { followTheme } from "./plotTheme";
-
-function doubles(base64: string): Float64Array {
-  const text = atob(base64);
-  const bytes = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-  return new Float64Array(bytes.buffer);
-}
 
 export class Plots {
   #series: [string, BokehModel][];

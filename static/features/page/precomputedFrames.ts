@@ -1,6 +1,7 @@
 /** Reading the frames that the build computed ahead. `valuelab.runtime.packing.frames` describes the format. */
 
 import type { Frame, State } from "../../runtime/protocol";
+import { packed } from "./columns";
 
 interface Head {
   dropped: number;
@@ -31,8 +32,7 @@ export class PrecomputedFrames {
     });
     for (let pass = 0; pass < order; pass++)
       for (let i = 1; i < length; i++) patterns[i] = (patterns[i] ?? 0) + (patterns[i - 1] ?? 0);
-    const doubles = new Uint8Array(Float64Array.from(new Float32Array(patterns.buffer)).buffer);
-    return btoa(Array.from(doubles, (byte) => String.fromCharCode(byte)).join(""));
+    return packed(Float64Array.from(new Float32Array(patterns.buffer)));
   }
 
   /** The frame of the state that differs from the default in just these values, if it is here. */

@@ -2,10 +2,11 @@
 
 import type { Asset, Needs, State, Value } from "../../runtime/protocol";
 import { pageQuery, singleFileHost } from "../../runtime/singleFileHost";
+import type { Played } from "./trajectory";
 
 export interface Control {
   name: string;
-  kind: "number" | "integer" | "boolean" | "choice";
+  kind: "number" | "integer" | "boolean" | "choice" | "painted";
   default: Value;
   label: string;
   min: number;
@@ -14,6 +15,8 @@ export interface Control {
   digits: number;
   options: Value[] | null;
   option_labels: string[] | null;
+  /** A painted control's cells that can't be changed, written as its value is. */
+  locked: string | null;
   /** When there are stops, the widget holds a position in this list. */
   stops: Value[] | null;
 }
@@ -24,6 +27,7 @@ export interface Spec {
   actions: Record<string, { control: string; add: number }>;
   presets: Record<string, State>;
   player: { control: string; add: number; seconds: number } | null;
+  playback: Played | null;
   /** The controls that aren't behind More. */
   inView: string[];
   needs: Needs;

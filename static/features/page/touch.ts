@@ -5,7 +5,7 @@
 
 import { one } from "./site";
 
-const SLOP = 6; // pixels that a finger drifts without meaning to
+export const SLOP = 6; // pixels that a finger drifts without meaning to
 
 /** Call back with the share of the track, from 0 to 1, that a tap or a drag asks for. */
 export function steerByTouch(slider: HTMLElement, slide: (share: number) => void): void {

@@ -114,7 +114,7 @@ def _stage(pen: Pen, scene: Scene, frame: Frame, stage: Box) -> str:
             pen.text(line, left, stage.top + size * (1 + 1.3 * i), size) for i, line in enumerate(heading)
         ]
         if isinstance(pane, PlotPane):
-            parts.append(plot(pen, pane, frame, room._replace(top=below), f"plot-{index}"))
+            parts.append(plot(pen, pane, scene.still(frame), room._replace(top=below), f"plot-{index}"))
         else:
             parts.append(diagram(pen, pane, frame, room._replace(top=below)))
         left = room.right + GUTTER

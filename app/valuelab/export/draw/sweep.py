@@ -31,7 +31,8 @@ def sweepable(scene: Scene, model: Model, frame: Frame) -> list[str]:
         name = widget.control.name
         return name != played, name == "seed", widget.control.step is None, name not in scene.in_view
 
-    return [widget.control.name for widget in sorted(scene.widgets, key=rank) if shows(widget, frame)]
+    movable = (widget for widget in scene.widgets if shows(widget, frame) and not widget.control.locked)
+    return [widget.control.name for widget in sorted(movable, key=rank)]
 
 
 def plan(

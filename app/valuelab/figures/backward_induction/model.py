@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache, partial
 
 import numpy as np
 import param
 
-from valuelab.kit import Action, Frame, Model, Player, Preset, Readout, Run, label, number, spread
+from valuelab.kit import Action, Frame, Player, Preset, Readout, Run, Stepped, label, number, spread
 from valuelab.kit.model.frame import Series
 from valuelab_sims.arrays import Floats, Ints
 from valuelab_sims.regimes.fit import q_learning
@@ -50,11 +49,6 @@ def _simulate(course: Course, patients: int, seed: int, block: int) -> Trials:
 _course = lru_cache(maxsize=8)(Course)  # each works out its true values once
 
 
-@lru_cache(maxsize=8)
-def _run(course: Course, patients: int, seed: int) -> Run[Trials]:
-    return Run.of(partial(_simulate, course, patients, seed))
-
-
 def _lines(coefficients: Floats) -> dict[str, Floats]:
     x = np.array([-REACH, REACH])
     untreated = coefficients[0] + coefficients[1] * x
@@ -71,10 +65,11 @@ def _in_words(rule: Floats) -> str:
     return f"treats {'above' if rule[1] > 0 else 'below'} {number(_threshold(rule)).text}"
 
 
-class BackwardInduction(Model):
+class BackwardInduction(Stepped[Trials]):
     title = "Fit the last stage first, and carry its best value back"
     buttons = {"back": Action("Next step", "step", 1)}
     player = Player("step", 1, seconds=1.6)
+    same_run = ("step",)
     presets = {
         "last": Preset("Last stage", {"step": 1}),
         "targets": Preset("Form targets", {"step": 2}),
@@ -99,14 +94,14 @@ class BackwardInduction(Model):
     def course(self) -> Course:
         return _course(self.stages, self.carry_over)
 
-    def partial_frames(self) -> Iterator[Frame]:
-        return _run(self.course, self.patients, self.seed).frames(BLOCKS - 1, self._after)
+    def start(self) -> Run[Trials]:
+        return Run.of(partial(_simulate, self.course, self.patients, self.seed))
 
-    def frame(self) -> Frame:
-        return self._after(BLOCKS - 1)
+    def last_stage(self) -> int:
+        return BLOCKS - 1
 
-    def _after(self, block: int) -> Frame:
-        blocks, course = _run(self.course, self.patients, self.seed).through(block), self.course
+    def draw(self, blocks: list[Trials], /) -> Frame:
+        course = self.course
         trial, truth, last = blocks[0], course.q(), self.stages - 1
         step = min(self.step, 2 * last + 1)
         t, forming = last - step // 2, step % 2 == 0  # t counts stages from 0

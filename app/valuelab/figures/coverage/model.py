@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import param
 
-from valuelab.kit import Frame, Model, Preset, Run, label, number
+from valuelab.kit import Frame, Preset, Run, Stepped, label, number
 from valuelab.kit.model.frame import Series
 from valuelab_sims import trial_fits
 from valuelab_sims.arrays import Floats, Ints
@@ -67,13 +65,9 @@ class Study:
         return Trials(claimed, earned, counts[0, 1].ravel(), means[0, 1].ravel(), bounds, chosen)
 
 
-@lru_cache(maxsize=32)
-def _run(study: Study) -> Run[Trials]:
-    return Run.of(study.simulate)
-
-
-class Coverage(Model):
+class Coverage(Stepped[Trials]):
     title = "A regime learned from records can claim more than it earns"
+    runs_kept = 32
     presets = {
         "curse": Preset("Optimiser’s curse", {}),
         "helps": Preset("Pessimism helps", {"pessimism": 1}),
@@ -112,14 +106,13 @@ class Coverage(Model):
     def study(self) -> Study:
         return Study(self.habit, self.departures, self.patients, self.pessimism, self.confounded, self.seed)
 
-    def partial_frames(self) -> Iterator[Frame]:
-        return _run(self.study).frames(BLOCKS - 1, self._after)
+    def start(self) -> Run[Trials]:
+        return Run.of(self.study.simulate)
 
-    def frame(self) -> Frame:
-        return self._after(BLOCKS - 1)
+    def last_stage(self) -> int:
+        return BLOCKS - 1
 
-    def _after(self, block: int) -> Frame:
-        blocks = _run(self.study).through(block)
+    def draw(self, blocks: list[Trials], /) -> Frame:
         claimed, earned = (
             np.hstack([each.claimed for each in blocks]),
             np.hstack([each.earned for each in blocks]),

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import partial
 
 import numpy as np
 import param
 
-from valuelab.kit import Action, Frame, Model, Preset, Run, label, number
+from valuelab.kit import Action, Frame, Preset, Run, Stepped, label, number
 from valuelab.kit.model.frame import Series
 from valuelab_sims import maximisation
 from valuelab_sims.arrays import Floats
@@ -33,14 +32,10 @@ def _draw(seed: int, actions: int, correlation: float, block: int) -> Draws:
     return Draws(np.stack(targets), np.stack([online[0], target[0]]))
 
 
-@lru_cache(maxsize=8)
-def _run(seed: int, actions: int, correlation: float) -> Run[Draws]:
-    return Run.of(partial(_draw, seed, actions, correlation))
-
-
-class DoubleDQN(Model):
+class DoubleDQN(Stepped[Draws]):
     title = "The best of several noisy estimates is too high, though every action is worth 0"
     buttons = {"repeat": Action("Draw 1,000 more", "repeats", 1000)}
+    same_run = ("sigma", "repeats")
     presets = {
         "independent": Preset("Independent errors", {}),
         "many": Preset("100 actions", {"actions": 100}),
@@ -62,15 +57,14 @@ class DoubleDQN(Model):
     )
     seed = param.Integer(0, bounds=(0, 999), label="Seed", doc="Which errors are drawn.")
 
-    def partial_frames(self) -> Iterator[Frame]:
-        run = _run(self.seed, self.actions, self.correlation)
-        return run.frames((self.repeats - 1) // BLOCK, lambda block: self._after((block + 1) * BLOCK))
+    def start(self) -> Run[Draws]:
+        return Run.of(partial(_draw, self.seed, self.actions, self.correlation))
 
-    def frame(self) -> Frame:
-        return self._after(self.repeats)
+    def last_stage(self) -> int:
+        return (int(self.repeats) - 1) // BLOCK
 
-    def _after(self, repeats: int) -> Frame:
-        blocks = _run(self.seed, self.actions, self.correlation).through((repeats - 1) // BLOCK)
+    def draw(self, blocks: list[Draws], /) -> Frame:
+        repeats = min(self.repeats, BLOCK * len(blocks))
         targets = self.sigma * np.hstack([block.targets for block in blocks])[:, :repeats]
         counts = np.array([np.histogram(row, len(EDGES) - 1, (EDGES[0], EDGES[-1]))[0] for row in targets])
         online, target = self.sigma * blocks[-1].example

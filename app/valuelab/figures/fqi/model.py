@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 
@@ -11,7 +10,7 @@ import param
 
 from valuelab.figures.corridor_series import picture
 from valuelab.figures.rounding import percent
-from valuelab.kit import Action, Frame, Model, Player, Preset, Readout, Run, label, number
+from valuelab.kit import Action, Frame, Player, Preset, Readout, Run, Stepped, label, number
 from valuelab_sims import corridor, features, fitted_q, trees
 from valuelab_sims.arrays import Floats
 from valuelab_sims.corridor import ACTIONS, GAMMA
@@ -27,6 +26,7 @@ EXAMPLE = 0.62  # the equation follows the step to the right that began nearest 
 class Stage:
     """One iteration: its targets (n,), and its fit at the next states (n, 2) and on the grid (CELLS, 2)."""
 
+    batch: Transitions  # the same in every stage
     targets: Floats
     following: Floats
     q: Floats
@@ -56,7 +56,7 @@ class Experiment:
 
     def start(self) -> Stage:
         n, q = self.transitions, np.zeros((corridor.CELLS, ACTIONS))
-        return Stage(np.full(n, np.nan), np.zeros((n, ACTIONS)), q, float(corridor.error(q)), 0.0)
+        return Stage(self.batch, np.full(n, np.nan), np.zeros((n, ACTIONS)), q, float(corridor.error(q)), 0.0)
 
     def advance(self, stage: Stage, iteration: int) -> Stage:
         y = fitted_q.targets(self.batch, GAMMA, stage.following)
@@ -64,13 +64,7 @@ class Experiment:
         following, q = np.split(fit(np.vstack([self.batch.next_states, corridor.GRID])), [len(y)])
         with np.errstate(over="ignore"):
             error = float(corridor.error(q))
-        return Stage(y, following, q, error, np.abs(q - corridor.backup(stage.q)).max())
-
-
-@lru_cache(maxsize=16)
-def _run(experiment: Experiment) -> tuple[Experiment, Run[Stage]]:
-    """The run, and the first equal experiment, which has already drawn its batch."""
-    return experiment, Run(experiment.start(), experiment.advance)
+        return Stage(self.batch, y, following, q, error, np.abs(q - corridor.backup(stage.q)).max())
 
 
 @lru_cache(maxsize=1)
@@ -83,10 +77,12 @@ def _brief(value: float, digits: int = 2) -> Readout:
     return number(value, digits if abs(value) < 100 else 0)
 
 
-class FittedQ(Model):
+class FittedQ(Stepped[Stage]):
     title = "Each regression carries the rewards one step further back"
     buttons = {"iterate": Action("Next iteration", "iterations", 1)}
     player = Player("iterations", 1, seconds=0.6)
+    same_run = ("iterations",)
+    runs_kept = 16
     presets = {
         "settled": Preset("Trees, settled", {"iterations": 20}),
         "tiles": Preset("Tile coding", {"regressor": "tiles", "iterations": 20}),
@@ -120,20 +116,16 @@ class FittedQ(Model):
     degree = param.Integer(1, bounds=(0, 12), label="Degree", doc="The highest power of the position.")
     seed = param.Integer(4, bounds=(0, 999), label="Seed", doc="Which batch is drawn, and which trees.")
 
-    @property
-    def experiment(self) -> Experiment:
+    def start(self) -> Run[Stage]:
         detail = {"trees": self.min_split, "tiles": self.tiles, "linear": self.degree}[self.regressor]
-        return Experiment(self.regressor, detail, self.transitions, self.seed)
+        experiment = Experiment(self.regressor, detail, self.transitions, self.seed)
+        return Run(experiment.start(), experiment.advance)
 
-    def partial_frames(self) -> Iterator[Frame]:
-        return _run(self.experiment)[1].frames(self.iterations, self._after)
+    def last_stage(self) -> int:
+        return int(self.iterations)
 
-    def frame(self) -> Frame:
-        return self._after(self.iterations)
-
-    def _after(self, k: int) -> Frame:
-        experiment, run = _run(self.experiment)
-        batch, stages, truth = experiment.batch, run.through(k), corridor.optimal_values()
+    def draw(self, stages: list[Stage]) -> Frame:
+        k, batch, truth = len(stages) - 1, stages[0].batch, corridor.optimal_values()
         now, errors = stages[-1], np.array([stage.error for stage in stages])
         fitting_errors = np.array([stage.fitting_error for stage in stages[1:]])
         exact = float(corridor.error(corridor.value_iteration()[k]))

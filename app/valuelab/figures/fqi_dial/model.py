@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from typing import Any
@@ -11,7 +10,7 @@ import numpy as np
 import param
 
 from valuelab.figures.corridor_series import curves, picture
-from valuelab.kit import Frame, Model, Player, Preset, Readout, Run, label, number, spread
+from valuelab.kit import Frame, Player, Preset, Readout, Run, Stepped, label, number, spread
 from valuelab_sims import corridor, fitted_q
 from valuelab_sims.arrays import Floats
 from valuelab_sims.corridor import ACTIONS, GAMMA
@@ -61,7 +60,8 @@ _problem = lru_cache(maxsize=4)(Problem)
 
 
 @lru_cache(maxsize=24)
-def _run(problem: Problem, learner: Learner) -> Run[Stage]:
+def _learning(problem: Problem, learner: Learner) -> Run[Stage]:
+    """Remembered apart from the figure’s runs, since every setting of the dial shares Q-learning’s."""
     start = np.zeros((problem.grid.shape[1], ACTIONS))
     return Run(Stage(start, start, problem.fitted_errors[0]), partial(_learn, problem, learner))
 
@@ -80,9 +80,11 @@ def _in_words(learner: Learner) -> str:
     )
 
 
-class Dial(Model):
+class Dial(Stepped[tuple[Stage, Stage]]):
     title = "Q-learning, DQN and fitted Q are three settings of one dial"
     player = Player("updates", BLOCK, seconds=0.08)
+    same_run = ("updates",)
+    runs_kept = 24
     presets = {
         "q-learning": Preset("Q-learning", {"dial": 0}),
         "dqn": Preset("DQN", {}),
@@ -140,24 +142,22 @@ class Dial(Model):
             through_target=self.through_target,
         )
 
-    def partial_frames(self) -> Iterator[Frame]:
-        problem, last = _problem(self.features, self.seed), self.updates // BLOCK
-        own, online = _run(problem, self.learner), _run(problem, self._online)
-        # The two runs keep pace, so that one slice of time covers both.
-        both = Run(None, lambda _, block: _reach(block + 1, own, online))
-        return both.frames(last, lambda blocks: self._after(blocks * BLOCK))
+    def start(self) -> Run[tuple[Stage, Stage]]:
+        """This learner and Q-learning keep pace, so that one slice of time covers both."""
+        problem = _problem(self.features, self.seed)
+        own, online = _learning(problem, self.learner), _learning(problem, self._online)
+        return Run.of(lambda block: (own.through(block)[-1], online.through(block)[-1]))
 
-    def frame(self) -> Frame:
-        return self._after(self.updates)
+    def last_stage(self) -> int:
+        return int(self.updates) // BLOCK
 
-    def _stages(self, problem: Problem, learner: Learner, updates: int) -> list[Stage]:
-        blocks, rest = divmod(updates, BLOCK)
-        stages = _run(problem, learner).through(blocks)
-        return [*stages, _learn(problem, learner, stages[-1], blocks, rest)] if rest else stages
-
-    def _after(self, updates: int) -> Frame:
-        problem, learner = _problem(self.features, self.seed), self.learner
-        stages, online = (self._stages(problem, each, updates) for each in (learner, self._online))
+    def draw(self, pairs: list[tuple[Stage, Stage]], /) -> Frame:
+        problem, learner, blocks = _problem(self.features, self.seed), self.learner, len(pairs) - 1
+        updates = self.updates if blocks == self.last_stage() else blocks * BLOCK
+        stages, online = map(list, zip(*pairs, strict=True))
+        if rest := updates % BLOCK:
+            for each, done in ((learner, stages), (self._online, online)):
+                done.append(_learn(problem, each, done[-1], blocks, rest))
         now, times = stages[-1], (BLOCK * np.arange(len(stages))).clip(max=updates)
         q, batch = problem.grid @ now.weights, problem.batch
         held = (max(updates - 1, 0) + np.arange(learner.memory)) % TRANSITIONS
@@ -191,8 +191,3 @@ class Dial(Model):
             "stepped": not (learner.solve or learner.through_target),
         }
         return Frame(summary=f"{_in_words(learner)} {result}", series=series, readouts=readouts, flags=flags)
-
-
-def _reach(block: int, *runs: Run[Stage]) -> None:
-    for run in runs:
-        run.through(block)

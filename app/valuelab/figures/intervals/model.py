@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import astuple
-from functools import lru_cache
 
 import numpy as np
 import param
 
 from valuelab.figures.rounding import percent
-from valuelab.kit import Action, Frame, Model, Preset, Run, label, number
+from valuelab.kit import Action, Frame, Preset, Run, Stepped, label, number
 from valuelab.kit.model.frame import Series
 from valuelab_sims import trial_fits
 from valuelab_sims.trial_fits import Intervals
@@ -28,19 +26,10 @@ def case_with(gap: float) -> TwoStage:
     return TwoStage(*(tied + share * (regular - tied) for tied, regular in ends))
 
 
-@lru_cache(maxsize=8)
-def _run(gap: float, patients: int, seed: int) -> Run[Intervals]:
-    def simulate(block: int) -> Intervals:
-        return trial_fits.intervals(
-            np.random.default_rng([seed, block]), case_with(gap), BLOCK, patients, RESAMPLES
-        )
-
-    return Run.of(simulate)
-
-
-class BootstrapIntervals(Model):
+class BootstrapIntervals(Stepped[Intervals]):
     title = "When later treatments tie, the usual bootstrap interval misses too often"
     buttons = {"more": Action("100 more trials", "trials", 100)}
+    same_run = ("trials",)
     presets = {
         "tie": Preset("A tie", {}),
         "near": Preset("Nearly a tie", {"gap": 0.02}),
@@ -60,15 +49,18 @@ class BootstrapIntervals(Model):
     trials = param.Integer(100, bounds=(20, 1000), step=10, label="Trials", doc="How many trials are run.")
     seed = param.Integer(11, bounds=(0, 999), label="Seed", doc="Which trials are drawn.")
 
-    def partial_frames(self) -> Iterator[Frame]:
-        run = _run(self.gap, self.patients, self.seed)
-        return run.frames((self.trials - 1) // BLOCK, lambda block: self._after((block + 1) * BLOCK))
+    def start(self) -> Run[Intervals]:
+        def simulate(block: int) -> Intervals:
+            rng = np.random.default_rng([self.seed, block])
+            return trial_fits.intervals(rng, case_with(self.gap), BLOCK, self.patients, RESAMPLES)
 
-    def frame(self) -> Frame:
-        return self._after(self.trials)
+        return Run.of(simulate)
 
-    def _after(self, done: int) -> Frame:
-        blocks = _run(self.gap, self.patients, self.seed).through((done - 1) // BLOCK)
+    def last_stage(self) -> int:
+        return (int(self.trials) - 1) // BLOCK
+
+    def draw(self, blocks: list[Intervals], /) -> Frame:
+        done = min(self.trials, BLOCK * len(blocks))
         found = Intervals(
             *(np.concatenate(parts, axis=-1)[..., :done] for parts in zip(*blocks, strict=True))
         )

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
-from functools import lru_cache
 
 import numpy as np
 import param
 
 from valuelab.figures.live_dqn.training import STRIDE, WINDOW, Stage, Training
-from valuelab.kit import Frame, Model, Player, Preset, Readout, Run, label, number, spread
+from valuelab.kit import Frame, Player, Preset, Readout, Run, Stepped, label, number, spread
 from valuelab.kit.model.frame import Series
 from valuelab_sims import cartpole
 from valuelab_sims.dqn import Settings
@@ -21,8 +19,6 @@ GAMMA = Settings().gamma
 CEILING = round(1 / (1 - GAMMA))  # the value of a pole that never falls
 TOP = 1.3 * CEILING  # of the plot of values
 EVERY = 5  # stages between plotted points, so that most frames of Play leave the plots as they are
-
-_training = lru_cache(maxsize=6)(Training)  # each holds a replay memory of 2.6 MB
 
 
 def _known(value: float, digits: int) -> Readout:
@@ -67,10 +63,12 @@ def _summary(steps: int, now: Stage, readouts: dict[str, Readout]) -> str:
     return f"{when}, its {recent} {mean}. It values an upright pole at {value}, {verdict}."
 
 
-class LiveDQN(Model):
+class LiveDQN(Stepped[Stage]):
     title = "A small network learns to balance the pole, until you break it"
     player = Player("steps", STRIDE, seconds=cartpole.SECONDS_PER_STEP)
     chaotic = True
+    same_run = ("steps",)
+    runs_kept = 6  # each holds a replay memory of 2.6 MB
     presets = {
         "trained": Preset("Trained", {"steps": TRAINED}),
         "no-target": Preset("No target network", {"steps": TRAINED, "target_network": False}),
@@ -105,19 +103,14 @@ class LiveDQN(Model):
     )
     seed = param.Integer(0, bounds=(0, 999), label="Seed", doc="The first weights, and every random draw.")
 
-    @property
-    def _run(self) -> Run[Stage]:
+    def start(self) -> Run[Stage]:
         switches = {name: getattr(self, name) for name in self.controls().keys() - {"steps", "seed"}}
-        return _training(self.seed, Settings(**switches)).run
+        return Training(self.seed, Settings(**switches)).run
 
-    def partial_frames(self) -> Iterator[Frame]:
-        run = self._run
-        return run.frames(self.steps // STRIDE, lambda reached: self._draw(run.through(reached)))
+    def last_stage(self) -> int:
+        return int(self.steps) // STRIDE
 
-    def frame(self) -> Frame:
-        return self._draw(self._run.through(self.steps // STRIDE))
-
-    def _draw(self, stages: list[Stage]) -> Frame:
+    def draw(self, stages: list[Stage]) -> Frame:
         now, steps = stages[-1], STRIDE * (len(stages) - 1)
         readouts = {
             "steps": number(steps, 0),

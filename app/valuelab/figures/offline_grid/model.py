@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 import param
 
 from valuelab.figures.offline_grid import picture
-from valuelab.kit import Frame, Model, Player, Preset, Readout, Run, number, text
+from valuelab.kit import Frame, Player, Preset, Readout, Run, Stepped, number, text
 from valuelab_sims import offline
 from valuelab_sims import offline_maze as grid
 from valuelab_sims.arrays import Floats
@@ -43,6 +43,11 @@ def _draws(behaviour: str, seed: int) -> tuple[Floats, grid.Log]:
     return guesses.reshape(grid.STATES, -1), grid.record(rng, BEHAVIOURS[behaviour], MOST_EPISODES)
 
 
+class Sweep(NamedTuple):
+    log: Evidence  # the same in every sweep
+    estimates: dict[str, Estimate]
+
+
 @dataclass(frozen=True)
 class Experiment:
     behaviour: str
@@ -67,19 +72,16 @@ class Experiment:
             "cloning": offline.cloning(self.log, y["cloning"]),
         }
 
-    def sweep(self, before: dict[str, Estimate], _: int) -> dict[str, Estimate]:
-        return self.estimates({m: self.log.targets(grid.PAYS, grid.GAMMA, before[m].values) for m in before})
+    def sweep(self, before: Sweep, _: int) -> Sweep:
+        y = {m: self.log.targets(grid.PAYS, grid.GAMMA, each.values) for m, each in before.estimates.items()}
+        return Sweep(self.log, self.estimates(y))
 
 
-@lru_cache(maxsize=16)
-def _run(experiment: Experiment) -> Run[dict[str, Estimate]]:
-    first = experiment.estimates(dict.fromkeys(NAMES, np.zeros((grid.STATES, grid.ACTIONS))))
-    return Run(first, experiment.sweep)
-
-
-class OfflineGrid(Model):
+class OfflineGrid(Stepped[Sweep]):
     title = "One guess that the log can’t check spreads back to the start"
     player = Player("sweeps", 1, seconds=0.35)
+    same_run = ("method", "sweeps")
+    runs_kept = 16
     presets = {
         "spreading": Preset("An overestimate spreads", {}),
         "cured": Preset("Pessimism cures it", {"method": "cql"}),
@@ -121,18 +123,16 @@ class OfflineGrid(Model):
     )
     seed = param.Integer(9, bounds=(0, 999), label="Seed", doc="Which log and which guesses are drawn.")
 
-    @property
-    def _experiment(self) -> Experiment:
-        return Experiment(self.behaviour, self.episodes, self.seed, self.alpha, self.tau, self.margin)
+    def start(self) -> Run[Sweep]:
+        experiment = Experiment(self.behaviour, self.episodes, self.seed, self.alpha, self.tau, self.margin)
+        first = experiment.estimates(dict.fromkeys(NAMES, np.zeros((grid.STATES, grid.ACTIONS))))
+        return Run(Sweep(experiment.log, first), experiment.sweep)
 
-    def partial_frames(self) -> Iterator[Frame]:
-        return _run(self._experiment).frames(self.sweeps, self._after)
+    def last_stage(self) -> int:
+        return int(self.sweeps)
 
-    def frame(self) -> Frame:
-        return self._after(self.sweeps)
-
-    def _after(self, sweeps: int) -> Frame:
-        log, estimates = self._experiment.log, _run(self._experiment).through(sweeps)[-1]
+    def draw(self, stages: list[Sweep]) -> Frame:
+        sweeps, (log, estimates) = len(stages) - 1, stages[-1]
         claimed = np.array([each.values[grid.START] for each in estimates.values()])
         true = np.array([grid.MAZE.evaluate(each.policy)[grid.START] for each in estimates.values()])
         shown, row = estimates[self.method], list(estimates).index(self.method)

@@ -22,6 +22,7 @@ def grids(log: Evidence, estimate: Estimate, inflated: Bools, route: list[int]) 
     visited, too_high, values = map(WORLD.laid_out, (log.visited, inflated, estimate.values))
     likely = estimate.policy * (estimate.policy > 0.1)
     rows, columns = np.divmod(route, WORLD.shape[1])
+    steps = {"x": columns, "y": rows, "t": np.arange(len(route))}
     return {
         "coverage": cells(WORLD.laid_out(log.counts), where=visited),
         "sound": cells(values, where=visited & ~too_high),
@@ -29,7 +30,8 @@ def grids(log: Evidence, estimate: Estimate, inflated: Bools, route: list[int]) 
         "values": cells(values, where=visited, digits=0),
         "logged": cells(WORLD.laid_out(likely * log.seen), where=visited),
         "unlogged": cells(WORLD.laid_out(likely * ~log.seen), where=visited),
-        "route": {"x": columns, "y": rows},
+        "route": steps,
+        "walker": steps,
     }
 
 

@@ -41,7 +41,9 @@ def _board(view: View, heading: str, share: float) -> GridPlot:
 
 
 def build(view: View) -> None:
-    _board(view, "Actions in the log", 0.95).policy("coverage", "data", most=40, reach=0.25)
+    _board(view, "Actions in the log", 0.95).policy(
+        "coverage", "data", most=40, reach=0.25, label="Times logged"
+    )
 
     learned = _board(view, 'Values, and <span class="danger">□ too high</span>', 1.2)
     learned.cells("sound", Shades("Value", 0, 200, "estimate", opacity=0.6))
@@ -49,7 +51,9 @@ def build(view: View) -> None:
     learned.outlines("inflated", "danger", width=1.25)
     learned.line("route", "paper", width=20, line_alpha=0.6, line_cap="round")
     learned.policy("logged", "ink")
-    learned.policy("unlogged", "danger")
+    learned.policy("unlogged", "danger", label="Probability, never logged")
+    learned.guides.dots("walker", "ink", size=25, hollow=True)
+    view.playback("Walk the route", seconds=0.35, trails=["route"], moments=["walker"])
     learned.labels("values", "ink", anchor="center", small=True)
 
     claims = view.plot(

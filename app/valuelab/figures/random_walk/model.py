@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 import param
 
-from valuelab.kit import Action, Frame, Model, Player, Preset, Readout, Run, label, number, spread
+from valuelab.kit import Action, Frame, Player, Preset, Readout, Run, Stepped, label, number, spread
 from valuelab.kit.model.frame import Series
 from valuelab_sims import random_walk as walk
 from valuelab_sims.arrays import Floats, Ints
@@ -53,13 +52,6 @@ class Experiment:
         return Stage(mc[-1].copy(), td[-1].copy(), errors, visited[-1].copy())
 
 
-@lru_cache(maxsize=8)
-def _run(experiment: Experiment) -> Run[Stage]:
-    start = np.zeros(experiment.groups)
-    errors = _limits(experiment.groups).value_error(np.zeros((2, 1, experiment.groups)))
-    return Run(Stage(start, start, errors, start.astype(np.intp)), experiment.learn)
-
-
 def _staircases(mc: Floats, td: Floats) -> Series:
     edges = np.searchsorted(walk.group_of(len(mc)), np.arange(len(mc) + 1)) + 0.5
     return {"x": edges.repeat(2)[1:-1], "mc": mc.repeat(2), "td": td.repeat(2)}
@@ -84,10 +76,11 @@ def _outlook(now: Stage, limits: walk.Limits) -> str:
     return f"Both have settled near their limits, where {ratio}."
 
 
-class RandomWalk(Model):
+class RandomWalk(Stepped[Stage]):
     title = "From the same episodes, Monte Carlo and TD settle on different answers"
     buttons = {"train": Action("Train 1,000 episodes", "episodes", 1000)}
     player = Player("episodes", 100, seconds=0.08)
+    same_run = ("episodes", "show_limits")
     presets = {
         "untrained": Preset("Untrained", {"episodes": 0}),
         "settled": Preset("Settled", {"episodes": 10_000, "show_limits": True}),
@@ -124,18 +117,18 @@ class RandomWalk(Model):
     def _experiment(self) -> Experiment:
         return Experiment(self.groups, self.seed, self.step_mc, self.step_td)
 
-    def partial_frames(self) -> Iterator[Frame]:
-        return _run(self._experiment).frames(
-            self.episodes // BLOCK, lambda blocks: self._after(blocks * BLOCK)
-        )
+    def start(self) -> Run[Stage]:
+        zeros = np.zeros(self.groups)
+        errors = _limits(self.groups).value_error(np.zeros((2, 1, self.groups)))
+        return Run(Stage(zeros, zeros, errors, zeros.astype(np.intp)), self._experiment.learn)
 
-    def frame(self) -> Frame:
-        return self._after(self.episodes)
+    def last_stage(self) -> int:
+        return int(self.episodes) // BLOCK
 
-    def _after(self, episodes: int) -> Frame:
-        blocks, rest = divmod(episodes, BLOCK)
-        stages = _run(self._experiment).through(blocks)
-        if rest:
+    def draw(self, stages: list[Stage]) -> Frame:
+        blocks = len(stages) - 1
+        episodes = self.episodes if blocks == self.last_stage() else blocks * BLOCK
+        if rest := episodes % BLOCK:
             stages.append(self._experiment.learn(stages[-1], blocks, rest))
         now, limits = stages[-1], _limits(self.groups)
         errors = np.hstack([stage.errors for stage in stages])

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import param
 
-from valuelab.kit import Frame, Model, Player, Preset, Run, label, number, spread
+from valuelab.kit import Frame, Player, Preset, Run, Stepped, label, number, spread
 from valuelab.kit.model.frame import Series
 from valuelab_sims import td3_bc as td3
 from valuelab_sims.arrays import Floats
@@ -26,6 +24,7 @@ BEST = float(td3.true_q(td3.BEST_ACTION, td3.BEST_ACTION))
 class Stage:
     """What the picture needs of the learner, after some updates."""
 
+    log: td3.Log
     action: float
     curves: Floats  # (critics, ACTIONS)
     here: Floats  # (critics,): their values at the actor's action
@@ -34,26 +33,10 @@ class Stage:
     pulls: tuple[float, float]
 
 
-@lru_cache(maxsize=8)
-def _run(settings: td3.Settings, highest: float, seed: int) -> tuple[td3.Log, Run[Stage]]:
-    rng = np.random.default_rng(seed)
-    learner = td3.Learner(rng, td3.record(rng, LOWEST_LOGGED, highest, LOGGED_STEPS), settings)
-
-    def look() -> Stage:
-        q = td3.values(learner.critics, np.append(ACTIONS, learner.action))
-        next_values = learner.next_values(np.zeros(1))[:, 0]
-        return Stage(learner.action, q[:, :-1], q[:, -1], next_values, learner.weight(), learner.pulls())
-
-    def advance(*_: object) -> Stage:
-        learner.update()
-        return look()
-
-    return learner.log, Run(look(), advance)
-
-
-class TD3BC(Model):
+class TD3BC(Stepped[Stage]):
     title = "The actor climbs the critic’s guesses, unless cloning holds it back"
     player = Player("updates", 3, seconds=0.06)
+    same_run = ("updates",)
     presets = {
         "one-critic": Preset("One critic", {}),
         "td3": Preset("Smaller of two", {"twin": True}),
@@ -87,20 +70,27 @@ class TD3BC(Model):
     )
     seed = param.Integer(17, bounds=(0, 999), label="Seed", doc="Which log and which networks are drawn.")
 
-    @property
-    def _experiment(self) -> tuple[td3.Log, Run[Stage]]:
-        return _run(td3.Settings(self.twin, self.alpha if self.cloning else None), self.highest, self.seed)
+    def start(self) -> Run[Stage]:
+        rng = np.random.default_rng(self.seed)
+        log = td3.record(rng, LOWEST_LOGGED, self.highest, LOGGED_STEPS)
+        learner = td3.Learner(rng, log, td3.Settings(self.twin, self.alpha if self.cloning else None))
 
-    def partial_frames(self) -> Iterator[Frame]:
-        return self._experiment[1].frames(self.updates, self._after)
+        def look() -> Stage:
+            q = td3.values(learner.critics, np.append(ACTIONS, learner.action))
+            ahead = learner.next_values(np.zeros(1))[:, 0]
+            return Stage(log, learner.action, q[:, :-1], q[:, -1], ahead, learner.weight(), learner.pulls())
 
-    def frame(self) -> Frame:
-        return self._after(self.updates)
+        def advance(*_: object) -> Stage:
+            learner.update()
+            return look()
 
-    def _after(self, updates: int) -> Frame:
-        log, run = self._experiment
-        stages = run.through(updates)
-        now = stages[-1]
+        return Run(look(), advance)
+
+    def last_stage(self) -> int:
+        return int(self.updates)
+
+    def draw(self, stages: list[Stage]) -> Frame:
+        updates, now, log = len(stages) - 1, stages[-1], stages[-1].log
         claimed, actions = np.array([(stage.here[0], stage.action) for stage in stages]).T
         true = td3.true_q(actions, actions)
         readouts = {

@@ -66,7 +66,10 @@ class Model(param.Parameterized):
     def controls(cls) -> dict[str, Control]:
         """The controls, in the order that they were declared."""
         declared = {name: p for name, p in cls.param.objects(instance=False).items() if name != "name"}
-        if taken := declared.keys() & {*vars(Model), "title", "theme", "captions", "page", "recordings"}:
+        ours = (
+            name for base in cls.__mro__ if base.__module__.startswith("valuelab.kit.") for name in vars(base)
+        )
+        if taken := declared.keys() & {*ours, "title", "theme", "captions", "page", "recordings"}:
             raise TypeError(f"A control can't be called {', '.join(sorted(taken))}: the kit uses that name.")
         return {name: Control.of(parameter) for name, parameter in declared.items()}
 

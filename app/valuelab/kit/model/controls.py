@@ -9,6 +9,8 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import param
 
+from valuelab.kit.model.painted import Painted, painted, written
+
 Value: TypeAlias = bool | int | float | str
 
 
@@ -17,7 +19,7 @@ class Control:
     """One entry of a figure's `controls` in figures.json."""
 
     name: str
-    kind: Literal["number", "integer", "boolean", "choice"]
+    kind: Literal["number", "integer", "boolean", "choice", "painted"]
     default: Value
     label: str
     doc: str
@@ -26,6 +28,7 @@ class Control:
     step: float | None = None
     options: tuple[Value, ...] | None = None
     option_labels: tuple[str, ...] | None = None
+    locked: str | None = None  # the cells that can't be painted or cleared, written as the value is
 
     @classmethod
     def of(cls, parameter: Any) -> Control:
@@ -34,6 +37,8 @@ class Control:
         shared = (parameter.default, parameter.label, parameter.doc or "")
         if isinstance(parameter, param.Boolean):
             return cls(name, "boolean", *shared)
+        if isinstance(parameter, Painted):
+            return cls(name, "painted", *shared, locked=parameter.locked)
         if isinstance(parameter, param.Selector):
             labels, options = zip(*parameter.get_range().items(), strict=True)
             return cls(name, "choice", *shared, options=options, option_labels=labels)
@@ -44,7 +49,7 @@ class Control:
             if parameter.step:
                 return cls(name, "number", *shared, low, high, parameter.step)
         raise TypeError(
-            f"{name} must be a Boolean, a Selector, an Integer with bounds, "
+            f"{name} must be a Boolean, a Selector, Painted, an Integer with bounds, "
             "or a Number with bounds and a step."
         )
 
@@ -54,6 +59,10 @@ class Control:
             if isinstance(value, bool | np.bool):
                 return bool(value)
             wanted = "true or false"
+        elif self.locked:
+            value = written(value) if getattr(value, "ndim", 0) == 2 and value.dtype == bool else value
+            if not (wanted := self._lacks(value)):
+                return str(value)
         elif self.options is not None:
             if value in self.options:
                 return self.options[self.options.index(value)]
@@ -67,6 +76,19 @@ class Control:
             wanted = f"a {'whole ' if whole else ''}number from {self.min:g} to {self.max:g}"
         raise ValueError(f"{self.name} must be {wanted}, not {value!r}.")
 
+    def _lacks(self, value: Any) -> str:
+        """What a painted control needs in place of this value, if anything."""
+        usual = str(self.default)
+        if not isinstance(value, str) or value.replace("1", "0") != usual.replace("1", "0"):
+            return "{} rows of {} digits, each 0 or 1, with - between rows".format(*painted(usual).shape)
+        for row, column in np.argwhere(painted(value) != painted(self.unlocked(value))):
+            return f"left at {usual.split('-')[row][column]} in row {row}, column {column}"
+        return ""
+
+    def unlocked(self, value: str) -> str:
+        """A painted control's value, with any locked cell put back as it is by default."""
+        return written(np.where(painted(str(self.locked)), painted(str(self.default)), painted(value)))
+
     @property
     def digits(self) -> int:
         """How many decimals one step needs."""
@@ -74,7 +96,9 @@ class Control:
 
     @property
     def extremes(self) -> tuple[Value, ...]:
-        """Every option, or both bounds."""
+        """Every option, or both bounds, or a grid that is cleared and one that is painted all over."""
+        if self.locked:
+            return tuple(self.unlocked(self.locked.replace(*swap)) for swap in ("10", "01"))
         if self.min is None or self.max is None:
             return self.options or (False, True)
         return self.check(self.min), self.check(self.max)

@@ -17,8 +17,8 @@ SLICE_SECONDS = 0.04
 class Run(Generic[Stage]):
     """Stages 0, 1, 2, …, where `advance(stage, k)` makes stage k + 1 from stage k and leaves that one as it was.
 
-    Keep a Run in an `lru_cache`, keyed by every control except the one that says how far to go.
-    Moving that control then computes only the new stages, and moving it back computes nothing.
+    A `Stepped` model keeps its runs. Any other keeps each in an `lru_cache`, keyed by every control except the
+    one that says how far to go. Moving that control then computes only the new stages.
     """
 
     def __init__(self, first: Stage, advance: Callable[[Stage, int], Stage]) -> None:

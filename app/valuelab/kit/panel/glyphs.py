@@ -104,17 +104,17 @@ class Glyphs:
                 look |= dict(zip(("start_angle", "end_angle"), mark.sector or (), strict=False))
         return look
 
-    def add(self, figure: Any, plot: PlotPane, mark: Mark, source: Any) -> None:
+    def add(self, figure: Any, plot: PlotPane, mark: Mark, source: Any) -> Any:
+        """Draw a mark, and return its renderer. A rule and an arrow have none."""
         if isinstance(mark, marks.Rule):
             axis, at, dimension = (plot.y, mark.y, "width") if mark.x is None else (plot.x, mark.x, "height")
             where = {"location": float(axis.compressed(at)), "dimension": dimension}
             figure.add_layout(models.Span(level="underlay", **where, **self._stroke(mark.stroke, whole=True)))
-            return
+            return None
         if isinstance(mark, marks.Image):
             assert mark.shades
             box = dict(zip(("x", "y", "dw", "dh"), mark.box, strict=True))
-            figure.image(image="image", source=source, **box, color_mapper=self.mapper(mark.shades))
-            return
+            return figure.image(image="image", source=source, **box, color_mapper=self.mapper(mark.shades))
         glyph, xs, ys = GLYPHS[type(mark)]
         given = self._look(mark)
         for names, columns, axis in ((xs, mark.across, plot.x), (ys, mark.up, plot.y)):
@@ -125,10 +125,11 @@ class Glyphs:
             colour = given["line_color"]
             head = models.NormalHead(size=mark.head, fill_color=colour, line_color=colour)
             figure.add_layout(models.Arrow(end=head, source=source, **given))
-            return
+            return None
         draw = getattr(figure, "wedge" if "start_angle" in given else glyph)
         renderer = draw(
             source=source, **given | ({"level": "underlay"} if mark.under else {}) | {**mark.extras}
         )
         # Nothing is ever selected, so Bokeh needn't keep a second and third copy of each glyph up to date.
         renderer.update(selection_glyph=None, nonselection_glyph=None, muted_glyph=None)
+        return renderer

@@ -30,6 +30,7 @@ class LivePlots:
         self._images: dict[str, Any] = {}
         self._ranges: list[tuple[Axis, Any]] = []
         self._figures: dict[int, Any] = {}
+        self.renderers: dict[tuple[int, int], Any] = {}  # by the numbers of the plot and the mark
         self._drawn: dict[int, PlotPane] = {}
 
     def source(self, series: str, *columns: str) -> Any:
@@ -51,7 +52,8 @@ class LivePlots:
         figure, self._drawn[index] = self._figures[index], plot
         for number in range(len(before.marks) if before else 0, len(plot.marks)):
             mark = plot.marks[number]
-            self.glyphs.add(figure, plot, mark, self._source_of(mark, f"fixed:{index}:{number}"))
+            source = self._source_of(mark, f"fixed:{index}:{number}")
+            self.renderers[index, number] = self.glyphs.add(figure, plot, mark, source)
         if plot.colour_bar and not (before and before.colour_bar):
             figure.add_layout(self._colour_bar(plot.colour_bar), "right")
         return figure

@@ -6,6 +6,7 @@ from typing import Any
 
 import panel as pn
 
+from valuelab.kit.panel.painting import checkboxes
 from valuelab.kit.scene.widget import Widget
 from valuelab.resources import STATIC
 
@@ -15,6 +16,8 @@ STYLESHEET = (STATIC / "features" / "page" / "widgets.css").read_text(encoding="
 def build(shown: Widget) -> Any:
     """A new Panel widget at the default. A checkbox carries its own label; the binding labels the rest."""
     control = shown.control
+    if control.locked:
+        return checkboxes(control)
     shared = {
         "value": shown.position(control.default),
         "margin": 0,

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from valuelab.kit.scene import marks, panes, widget
+from valuelab.kit.scene import marks, panes, playback, widget
 
 RECORDS: dict[str, Any] = {
     name: value
-    for module in (marks, panes, widget)
+    for module in (marks, panes, playback, widget)
     for name, value in vars(module).items()
     if isinstance(value, type) and is_dataclass(value)
 }

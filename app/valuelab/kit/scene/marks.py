@@ -205,6 +205,7 @@ class Triangles(Mark):
 
     radius: Number
     angle: Number = 0
+    measures: str = "Size"  # what a column of radii stands for
 
 
 @dataclass(frozen=True, kw_only=True)

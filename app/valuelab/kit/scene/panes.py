@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from valuelab.kit import Frame
 from valuelab.kit.scene.axes import Axis
 from valuelab.kit.scene.marks import Image, Mark, Shades
+from valuelab.kit.scene.playback import Playback
 from valuelab.kit.scene.tones import Tone
 from valuelab.kit.scene.widget import Widget
 
@@ -31,6 +32,8 @@ class PlotPane(Pane):
     aspect: float | None = None  # the length of a unit of y, in units of x; one axis is lengthened to hold it
     colour_bar: Shades | None = None
     clicks: Mapping[str, str] = field(default_factory=dict)  # "x" or "y" → the control that a click sets
+    cells: tuple[int, int] | None = None  # a grid's rows and columns
+    paints: str | None = None  # the control that is painted on it
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,7 @@ class Scene:
     readouts: tuple[tuple[str, str, Tone], ...]  # name, label and tone
     panes: tuple[PlotPane | DiagramPane, ...]
     extra_series: Mapping[str, tuple[str, ...]]  # the columns that a view's own Bokeh code reads
+    playback: Playback | None = None
 
     @property
     def plots(self) -> list[PlotPane]:
@@ -80,6 +84,10 @@ class Scene:
                     read.setdefault(axis.categories, set()).add("text")
         return read
 
+    def still(self, frame: Frame) -> Frame:
+        """A frame as it is drawn while nothing plays."""
+        return self.playback.at(frame) if self.playback else frame
+
     def check(self, frame: Frame) -> None:
         """Refuse a frame that doesn't fit, with a ValueError that says why."""
         series = self.series
@@ -91,6 +99,8 @@ class Scene:
         for name, columns in frame.series.items():
             if missing := series[name] - columns.keys():
                 raise ValueError(f"Series {name!r} lacks the columns {', '.join(sorted(missing))}.")
+        if self.playback:
+            self.playback.check(frame)
         for axis in (axis for plot in self.plots for axis in (plot.x, plot.y)):
             if axis.extent and axis.extent not in frame.extents:
                 raise ValueError(f"An axis takes the extent {axis.extent!r}, which this frame lacks.")

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from valuelab.kit.model.controls import Control, Value
+from valuelab.kit.model.painted import painted, written
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,8 @@ class Widget:
 
     def position(self, value: Any) -> Any:
         """What the widget holds while the control has this value."""
+        if self.control.locked:
+            return np.flatnonzero(painted(value)).tolist()
         if self.stops is None:
             return value
         if value in self.stops:
@@ -38,12 +41,18 @@ class Widget:
 
     def value(self, position: Any) -> Value:
         """The control's value while the widget holds this position."""
+        if self.control.locked:
+            cells = np.zeros_like(painted(self.control.locked))
+            cells.flat[position] = True
+            return self.control.unlocked(written(cells))
         if self.stops is not None:
             return self.control.check(self.stops[position])
         return bool(position) if self.control.kind == "boolean" else self.control.nearest(position)
 
     def text(self, value: Value) -> str:
         """The number shown beside a slider. One between steps, from a link or a script, is shown in full."""
+        if self.control.locked:
+            return f"{(count := str(value).count('1'))} cell{'s' * (count != 1)}"
         if self.control.step is None:
             return ""
         digits = self.control.digits

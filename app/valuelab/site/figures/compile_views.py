@@ -18,6 +18,7 @@ from valuelab.kit.model.frame import Frame
 from valuelab.kit.panel import widgets
 from valuelab.kit.scene.encoding import encode
 from valuelab.kit.scene.panes import Scene
+from valuelab.kit.scene.readings import readings
 from valuelab.kit.view import View
 from valuelab.lessons import maths
 from valuelab.runtime.worker import service
@@ -30,6 +31,8 @@ def _document(figure_id: str, view: View) -> Any:
     for figure in view.live.figures(view.scene(figure_id)):
         document.add_root(figure)
     for name, widget in view.widgets.items():
+        if widget.control.locked:  # the page paints it on its grid
+            continue
         root = widgets.build(widget).get_root(Document())
         root.update(name=f"control:{name}", stylesheets=[widgets.STYLESHEET])  # Panel's are on its CDN
         document.add_root(root)
@@ -50,7 +53,14 @@ def _document(figure_id: str, view: View) -> Any:
 def _plots(scene: Scene) -> Any:
     """Each plot's axes, and what its marks read. A fixed mark's columns are in the document, as fixed:PLOT:MARK."""
     return [
-        encode(replace(plot, marks=tuple(replace(mark, data=mark.series or "") for mark in plot.marks)))
+        encode(replace(plot, marks=()))
+        | {
+            "marks": [
+                encode(replace(mark, data=mark.series or ""))
+                | {"readings": [each._asdict() for each in readings(plot, mark)]}
+                for mark in plot.marks
+            ]
+        }
         for plot in scene.plots
     ]
 
@@ -65,6 +75,7 @@ def _spec(figure_id: str, view: View) -> dict[str, Any]:
         "actions": {name: action._asdict() for name, action in model.buttons.items()},
         "presets": {name: model.preset(name) for name in model.presets},
         "inView": view.in_view,
+        "playback": view.played and asdict(view.played),
         "player": model.player and model.player._asdict(),
     }
 

@@ -10,7 +10,7 @@ import panel as pn
 from valuelab.kit.model.base import Model
 from valuelab.kit.model.controls import Value
 from valuelab.kit.model.frame import Frame
-from valuelab.kit.screen import Screen
+from valuelab.kit.panel.renderer import PanelRenderer
 from valuelab.kit.view import View
 
 
@@ -54,4 +54,4 @@ class LiveFigure(pn.viewable.Viewer):  # type: ignore[misc]
         return self.frame.summary
 
     def __panel__(self) -> Any:
-        return Screen(self).layout
+        return PanelRenderer(self).layout

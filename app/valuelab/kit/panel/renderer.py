@@ -15,17 +15,20 @@ from valuelab.kit import slots, theme
 from valuelab.kit.model.controls import Value
 from valuelab.kit.model.frame import Frame
 from valuelab.kit.panel import widgets
+from valuelab.kit.panel.hover import add_hover
+from valuelab.kit.panel.painting import paint_on
+from valuelab.kit.panel.playback import PlaybackButton
 from valuelab.kit.plot import Plot
 from valuelab.kit.view import Pane, View
 from valuelab.resources import STATIC
 
 if TYPE_CHECKING:
-    from valuelab.kit.live import LiveFigure
+    from valuelab.kit.panel.live import LiveFigure
 
 STYLESHEET = (STATIC / "features" / "page" / "content.css").read_text(encoding="utf-8") + theme.CSS_CLASSES
 
 
-class Screen:
+class PanelRenderer:
     """Equations are MathML here, which browsers draw themselves, so that a notebook needs no Node."""
 
     def __init__(self, figure: LiveFigure) -> None:
@@ -42,6 +45,7 @@ class Screen:
         self._document = pn.state.curdoc
         self._play = pn.widgets.Toggle(label="Play")
         self._play.param.watch(self._toggle_play, "value")
+        self._playback = self.scene.playback and PlaybackButton(self.scene.playback, self._draw_played)
         self._summary = self._html("")
         self._folded = self._html("")
         self.layout = pn.Column(
@@ -92,7 +96,11 @@ class Screen:
 
     def _pane(self, pane: Pane) -> Any:
         if isinstance(plot := pane.content, Plot):
-            figure = self.view.live.figure(self.view.plots.index(plot), plot.pane)
+            index = self.view.plots.index(plot)
+            figure = self.view.live.figure(index, plot.pane)
+            add_hover(self.view.live, index, plot.pane)
+            if name := plot.pane.paints:
+                paint_on(figure, self.figure, name)
             if plot.clicks:
                 figure.on_event("tap", partial(self._click, plot))
             items = [pn.pane.Bokeh(figure, sizing_mode="stretch_both")]
@@ -111,6 +119,8 @@ class Screen:
         ]
         if self.model.player:
             buttons.append(self._play)
+        if self._playback:
+            buttons.append(self._playback.widget)
         column = pn.Column(*map(self._control, self.view.in_view), pn.FlexBox(*buttons), width=240)
         if self.view.behind_more:
             more = map(self._control, self.view.behind_more)
@@ -127,6 +137,8 @@ class Screen:
         def moved(event: Any) -> None:
             if event.new != shown.position(getattr(self.model, name)):  # else it is following the state
                 self.figure.set({name: shown.value(event.new)})
+                if shown.control.locked:  # the box of a locked cell goes back
+                    self._show_state()
 
         widget.param.watch(moved, "value")
         self._widgets[name] = widget, caption
@@ -199,11 +211,15 @@ class Screen:
             return False
         return True
 
+    def _draw_played(self, frame: Frame) -> None:
+        self.view.live.draw(frame)
+        pn.io.push_notebook(self.layout)
+
     def _draw(self, frame: Frame) -> None:
         if frame.progress == 1:
             self._latest = None
         self.scene.check(frame)
-        self.view.live.draw(frame)
+        (self._playback.show if self._playback else self.view.live.draw)(frame)
         for pane, markup in self._templates:
             pane.object = slots.fill(markup, frame)
         for item, flag in self._conditional:
