@@ -466,10 +466,10 @@ def test_a_framed_lab_hears_no_parent_shares_no_worker_and_recovers_from_a_missi
         window.SharedWorker = class { constructor() { heard.push("shared"); } };"""
     )
     newcomer.host.pages["deck.html"] = '<iframe src="lab.html" width=900 height=900></iframe>'
-    newcomer.host.faults["assets/lab.*.bin"] = "missing"
+    newcomer.host.faults["assets/lab-packages.*.bin"] = "missing"
     frame = newcomer.open("deck.html").frames[1]
     frame.click("[data-sample]")
-    expect(frame.locator("#table-error")).to_contain_text("Couldn’t load lab.")
+    expect(frame.locator("#table-error")).to_contain_text("Couldn’t load lab-packages.")
     newcomer.host.mend()
     frame.click("[data-sample]")
     expect(frame.locator("#preview")).to_be_visible()
@@ -484,11 +484,11 @@ def test_only_the_lab_carries_what_only_the_lab_needs(site):
         return set(zipfile.ZipFile(io.BytesIO(zstandard.decompress(path.read_bytes()))).namelist())
 
     shared = members("stdlib") | members("packages") | members("numpy") | members("extras")
-    assert not shared & members("lab")
+    assert not shared & (members("lab-stdlib") | members("lab-packages"))
     for part in ("valuelab/regime/", "openpyxl/", "chardet/"):
-        assert any(name.startswith(part) for name in members("lab"))
+        assert any(name.startswith(part) for name in members("lab-packages"))
         assert not any(name.startswith(part) for name in shared)
-    (archive,) = site.glob("assets/lab.*.bin")
+    (archive,) = site.glob("assets/lab-packages.*.bin")
     naming = [
         p.name
         for p in site.rglob("*")
