@@ -14,6 +14,7 @@ from contextlib import contextmanager
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from playwright.sync_api import Page, sync_playwright
@@ -82,14 +83,14 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def chromium(profile: str = "") -> Iterator[Page]:
+def chromium(profile: str = "", **device: Any) -> Iterator[Page]:
     """A page in a browser that has just started. A profile folder keeps its cache from one start to the next."""
     with sync_playwright() as playwright:
         context = playwright.chromium.launch_persistent_context(
             profile,
             executable_path=os.environ.get("VALUELAB_BROWSER") or shutil.which("chromium"),
             args=["--disable-gpu"],  # so that machines compare, and none emulates a GPU
-            viewport={"width": 1280, "height": 720},
+            **{"viewport": {"width": 1280, "height": 720}} | device,
         )
         page = context.new_page()
         page.wait_for_timeout(2000)  # let the browser finish starting

@@ -7,10 +7,23 @@ const STALL_MS = 15_000;
 
 class Stalled extends Error {}
 
+/** Requests that the page's head has made already, by their addresses. */
+const early = (globalThis as { valuelabEarly?: Map<string, XMLHttpRequest> }).valuelabEarly;
+
 // A blob XHR reports progress and, unlike a fetch stream, keeps arriving while Python blocks this thread.
-function request(url: URL, fresh: boolean, progress: (bytes: number) => void): Promise<Blob> {
+function begin(url: URL, fresh: boolean): XMLHttpRequest {
+  const xhr = new XMLHttpRequest();
+  xhr.open("GET", url);
+  xhr.responseType = "blob";
+  if (fresh) xhr.setRequestHeader("Cache-Control", "no-cache");
+  xhr.send();
+  return xhr;
+}
+
+function request(url: URL, fresh: boolean, progress: (bytes: number) => void): Promise<Blob | ArrayBuffer> {
   return new Promise((resolve, reject) => {
-    const xhr = new XMLHttpRequest();
+    const xhr = early?.get(url.href) ?? begin(url, fresh);
+    early?.delete(url.href);
     let timer: ReturnType<typeof setTimeout>;
     const watch = () => {
       clearTimeout(timer);
@@ -19,20 +32,18 @@ function request(url: URL, fresh: boolean, progress: (bytes: number) => void): P
         xhr.abort();
       }, STALL_MS);
     };
-    xhr.open("GET", url);
-    xhr.responseType = "blob";
-    if (fresh) xhr.setRequestHeader("Cache-Control", "no-cache");
     xhr.onprogress = (event) => {
       watch();
       progress(event.loaded);
     };
-    xhr.onloadend = () => {
+    const end = () => {
       clearTimeout(timer);
       if (xhr.status === 200) resolve(xhr.response);
       else reject(new Error(xhr.status ? `the server answered ${xhr.status}` : "the connection failed"));
     };
-    watch();
-    xhr.send();
+    xhr.onloadend = end;
+    if (xhr.readyState === xhr.DONE) end();
+    else watch();
   });
 }
 

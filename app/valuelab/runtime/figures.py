@@ -40,13 +40,14 @@ def _trimmed(files: Files, ids: list[str], traces: Path) -> _Archives:
     """Bytecode of just what the figures were seen to use."""
     folder, whole = pack(manifests.figures(ids, traces)), pack(manifests.cells())
     packed = {name: unzipped(folder / f"{name}.zip") for name in ("stdlib", "packages", *LATE)}
-    parts = packed | split_archives.core(packed["packages"])
+    parts = packed | split_archives.core(packed["packages"]) | split_archives.standard(packed["stdlib"])
     payloads = {name: files.archive(name, part) for name, part in parts.items()}
     found = json.loads((folder / "figures.json").read_bytes())
     models = {
         each: [
             files.archive(f"model-{each}", split_archives.model(packed["packages"], sources.of_model(each))),
             *(payloads[name] for name in found["needs"][each]),
+            *[payloads["zipfile"]] * bool(registry.model_of(each).traces),
         ]
         for each in ids
     }
@@ -74,7 +75,7 @@ def _untrimmed(files: Files, ids: list[str], traces: Path) -> _Archives:
     kit = cached_bytes("kit", digest(whole.name, sources.digest_of_sources(core)), with_param)
     payloads = {"stdlib": stdlib, "packages": files.packed("packages", kit), "numpy": packages}
     return _Archives(
-        payloads | dict.fromkeys(LATE, nothing),
+        payloads | dict.fromkeys((*LATE, "zipfile"), nothing),
         {"stdlib": stdlib, "packages": nothing},
         {each: [files.archive(f"model-{each}", sources.of_model(each))] for each in ids},
         {each: host_frames.encoded(each, {}, traces) for each in ids},

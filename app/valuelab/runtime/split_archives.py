@@ -19,6 +19,12 @@ def core(packed: Mapping[str, bytes]) -> dict[str, Members]:
     return {"packages": {path: shared[path] for path in shared if path not in numpy}, "numpy": numpy}
 
 
+def standard(packed: Mapping[str, bytes]) -> dict[str, Members]:
+    """The standard library, and apart from it what only reads zips, as a figure with a trace does."""
+    late = {path: contents for path, contents in packed.items() if path.startswith(("zipfile/", "shutil."))}
+    return {"stdlib": {path: packed[path] for path in packed if path not in late}, "zipfile": late}
+
+
 def model(packed: Mapping[str, bytes], sources: Iterable[str]) -> Members:
     """The bytecode of a figure's own modules."""
     return {f"{path}c": packed[f"{path}c"] for path in sources}

@@ -19,7 +19,8 @@ from valuelab.runtime.packer import pack
 from valuelab.runtime.precomputed_frames import moves, precomputed
 from valuelab.site import cells, course, decks, lab, offline, share, study
 from valuelab.site.attachments import attach
-from valuelab.site.figures.compiled import CompiledFigure, add_bokeh, add_figures
+from valuelab.site.figures.bokehjs import add_bokeh
+from valuelab.site.figures.compiled import CompiledFigure, add_figures
 from valuelab.site.notices import notices
 from valuelab.site.scripts import add_features, add_script
 from valuelab.site.site import Site, quoted_traces
@@ -62,10 +63,11 @@ def _begin(lessons_folder: Path, traces: Path, only: list[str] | None, url: str 
     with ThreadPoolExecutor(1) as beside:  # other programs do the work of these
         beside.submit(pack, manifests.cells())
         lessons = [] if only else read_lessons(lessons_folder, quoted_traces(lessons_folder, traces))
-        shared: dict[str, Any] = {"bokeh": add_bokeh(files), "features": add_features(files)}
+        shared: dict[str, Any] = {"features": add_features(files)}
     runtime = add_runtime(files, ids, traces, draft=draft)
     figures = add_figures(files, ids, runtime, traces)
     shared["worker"] = runtime.worker
+    shared["bokeh"] = add_bokeh(files, {model for figure in figures.values() for model in figure.models})
     site = Site(files, runtime, figures, lessons, lessons_folder, traces, url, shared, add_script(files))
     for lesson in lessons:
         attach(files, lesson, lessons_folder)

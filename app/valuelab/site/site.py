@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from valuelab.assets import Files
+from valuelab.assets import Asset, Files
 from valuelab.lessons.lesson import Lesson
 from valuelab.resources import LESSONS, TRACES
 from valuelab.runtime.figures import Runtime
@@ -79,6 +79,13 @@ class Site:
         """
         self.pages[path] = Page(template, list(figures), alone, settings or {}, values)
 
+    def _early(self, page: Page) -> list[Asset]:
+        """A figure alone is sure to be drawn, so its page asks for these before its own script has arrived."""
+        if not (page.alone and page.figures):
+            return []
+        spec = self.figures[page.figures[0]].spec
+        return [spec[part] for part in ("ahead", "bundle") if part in spec] + [self.shared["bokeh"]]
+
     def render(self) -> None:
         kinds = {(page.alone, "../" * path.count("/")) for path, page in self.pages.items()}
         styles = {(alone, root): add_style(self.files, root, alone=alone) for alone, root in sorted(kinds)}
@@ -104,5 +111,6 @@ class Site:
                 "script": self.script,
                 "css": style.css + page.values.get("more_css", ""),
                 "fonts": style.fonts,
+                "early": [f"{root}assets/{each['path']}" for each in self._early(page)],
             }
             self.files.add(path, templates.render(page.template, **usual | page.values))

@@ -44,6 +44,7 @@ def add_style(files: Files, root: str, *, alone: bool) -> Style:
         "base",
         "content",
         "figure",
+        "standIns",
         *(
             ["embed"]
             if alone

@@ -1,7 +1,8 @@
-/** The one Python that a page's cells take turns in. It can't be interrupted, so Stop replaces it. */
+/** The one Python that a page's cells take turns in. It can't be interrupted, so Stop replaces it. Left idle, it is ended. */
 
+import { download } from "../../runtime/download";
 import type { Packed } from "../../runtime/protocol";
-import { downloadPacked } from "../../runtime/worker/download";
+import { unpack } from "../../runtime/worker/download";
 import { assets, settings } from "../page/site";
 import { startWorker } from "../page/workers";
 import type { FromWorker, Request, Say, ToWorker } from "./protocol";
@@ -15,9 +16,11 @@ export interface Job {
 }
 
 const { worker: script, runtime } = settings<{ worker: string; runtime: Packed[] }>("cells");
+const IDLE_MS = 120_000; // no run leaves anything behind, so ending Python costs the next one only a start
 const downloads = new Map<Packed, Promise<ArrayBuffer>>();
 const arrived = new Map<Packed, number>();
 let starting: Promise<Worker> | undefined;
+let idle: ReturnType<typeof setTimeout> | undefined;
 let phase = "";
 let current: Job | undefined;
 let turn: Promise<unknown> = Promise.resolve();
@@ -27,7 +30,7 @@ function enter(words: string): void {
   current?.status(words);
 }
 
-/** Files that have arrived are kept, for a second try and for the next Python. */
+/** Files that have arrived are kept, still packed, for a second try and for the next Python. */
 function fetchOnce(asset: Packed): Promise<ArrayBuffer> {
   const progress = (bytes: number) => {
     arrived.set(asset, bytes);
@@ -37,7 +40,11 @@ function fetchOnce(asset: Packed): Promise<ArrayBuffer> {
   };
   let contents = downloads.get(asset);
   if (!contents) {
-    contents = downloadPacked(asset, assets, progress);
+    contents = download(asset, assets, progress, async (reply) => {
+      const packed = await reply.arrayBuffer();
+      await unpack(asset, packed); // a damaged file must fail here, to be fetched again
+      return packed;
+    });
     contents.catch(() => downloads.delete(asset));
     downloads.set(asset, contents);
   }
@@ -52,13 +59,13 @@ function ask(worker: Worker, message: ToWorker, say?: Say): Promise<boolean> {
       else if (data.kind === "done") resolve(data.ok);
       else reject(new Error(`Python stopped unexpectedly (${data.reason}).`));
     };
-    worker.postMessage(message);
+    worker.postMessage(message, "runtime" in message ? message.runtime : []);
   });
 }
 
 async function boot(): Promise<Worker> {
   enter(downloads.size < runtime.length ? "Downloading Python" : "Starting Python");
-  const contents = await Promise.all(runtime.map(fetchOnce));
+  const contents = await Promise.all(runtime.map(async (asset) => unpack(asset, await fetchOnce(asset))));
   enter("Starting Python");
   const worker = startWorker(script);
   await ask(worker, { runtime: contents }).catch((error) => {
@@ -74,6 +81,11 @@ function python(): Promise<Worker> {
     throw error;
   });
   return starting;
+}
+
+function release(): void {
+  starting?.then((worker) => worker.terminate()).catch(() => {});
+  starting = undefined;
 }
 
 function unlessStopped<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
@@ -104,8 +116,10 @@ export function run(job: Job): Promise<boolean> {
   if (current) job.status("Waiting for another cell to finish or be stopped");
   const result = turn.then(() => {
     current = job;
+    clearTimeout(idle);
     return perform(job).finally(() => {
       current = undefined;
+      idle = setTimeout(release, IDLE_MS);
     });
   });
   turn = result.catch(() => {});

@@ -1,5 +1,6 @@
 /** Loading BokehJS, and the little of it that the page uses. */
 
+import { patch } from "./patch";
 import { runOnce } from "./scripts";
 import { site } from "./site";
 
@@ -14,15 +15,26 @@ interface Scale {
   invert(pixel: number): number;
 }
 
+interface Layer {
+  resize(width: number, height: number): void;
+}
+
 export interface BokehView {
   el: HTMLElement;
+  model: BokehModel;
   shadow_el: ShadowRoot;
-  canvas_view: { events_el: HTMLElement };
+  canvas_view: {
+    events_el: HTMLElement;
+    primary: Layer;
+    overlays: Layer;
+    bbox: { width: number; height: number };
+  };
   frame: { x_scale: Scale; y_scale: Scale; bbox: { contains(x: number, y: number): boolean } };
   throttled_paint: () => Promise<void>;
   _needs_layout: boolean;
   _invalidate_layout_if_needed: () => void;
   repaint(): void;
+  request_repaint(): void;
 }
 
 export interface BokehDocument {
@@ -38,8 +50,8 @@ interface BokehJS {
   embed: {
     add_document_standalone(document: BokehDocument, parent: Element, places: Element[]): Promise<Views>;
   };
-  require(module: "core/visuals/visual"): { VisualProperties: { prototype: object } };
-  require(module: "models/renderers/renderer"): { RendererView: { prototype: object } };
+  require(module: "core/visuals/visual"): { VisualProperties: { prototype: { _get_css_value(): string } } };
+  require(module: "models/renderers/renderer"): { RendererView: { prototype: { update_position(): void } } };
   require(module: "document"): { Document: { from_json(json: unknown): BokehDocument } };
   require(module: "core/util/ndarray"): { ndarray(values: Float64Array, options: object): unknown };
 }
@@ -52,10 +64,8 @@ async function load(): Promise<BokehJS> {
   await runOnce(site.bokeh);
   // At every paint Bokeh asks the stylesheets about each stroke, and restyles an empty element for each mark.
   // Our plots use neither, and together they would take most of a display frame.
-  Object.assign(Bokeh.require("core/visuals/visual").VisualProperties.prototype, {
-    _get_css_value: () => "",
-  });
-  Object.assign(Bokeh.require("models/renderers/renderer").RendererView.prototype, { update_position() {} });
+  patch(Bokeh.require("core/visuals/visual").VisualProperties.prototype, "_get_css_value", () => () => "");
+  patch(Bokeh.require("models/renderers/renderer").RendererView.prototype, "update_position", () => () => {});
   return Bokeh;
 }
 

@@ -44,7 +44,7 @@ export class Card {
   }
 
   /** Raise or lower one of the marks that the stylesheet reads. */
-  mark(name: "bound" | "blank" | "stale" | "mounted", raised: boolean): void {
+  mark(name: "bound" | "blank" | "stale" | "moved" | "mounted", raised: boolean): void {
     this.element.toggleAttribute(`data-${name}`, raised);
   }
 

@@ -90,6 +90,11 @@ class Connection {
     if (!this.#line?.shared && !this.#jobs.size && !hasNeighbours()) this.#close();
   }
 
+  /** Give up the worker, even a shared one, if it is idle. A shared one ends when its last page has left. */
+  leave(): void {
+    if (this.status.phase === "live" && !this.#jobs.size && !hasNeighbours()) this.#close();
+  }
+
   #connect(source: "shared" | "own" | Lender): WorkerClient {
     const failed = () => this.#line === line && !line.heard && this.#unreachable();
     const borrowers: (() => void)[] = [];

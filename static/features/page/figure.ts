@@ -15,7 +15,8 @@ import { PlotLayers } from "./plotLayers";
 import { Plots } from "./plots";
 import { PrecomputedFrames } from "./precomputedFrames";
 import { awaitNetwork, retries, retryAll } from "./recovery";
-import { assets, one, query, type Spec, UNSERVED, unserved } from "./site";
+import { all, assets, one, query, type Spec, UNSERVED, unserved } from "./site";
+import { StandIns } from "./standIns";
 import { Widgets } from "./widgets";
 
 /** A figure's own file: its Bokeh document and plots, the tone of each colour there, and the default state's frame. */
@@ -34,7 +35,9 @@ export class Figure {
   #ahead?: PrecomputedFrames;
   #plots?: Plots;
   #layers?: PlotLayers;
+  #standIns: StandIns;
   #widgets?: Widgets;
+  #distant = false;
   #mounting?: Promise<void>;
   #ready?: Promise<void>;
   #player: Player;
@@ -62,6 +65,10 @@ export class Figure {
     card.mark("blank", !this.atDefaults); // a linked state must never show the default's picture
     card.mark("bound", true);
     card.showState(this.#state);
+    this.#standIns = new StandIns(element, spec, (moved) => this.#quietly(this.set(moved)));
+    const { early } = this.#standIns;
+    this.#standIns.show(this.#state);
+    if (Object.keys(early).length) queueMicrotask(() => this.#quietly(this.set(early)));
 
     card.on("action", (action) => this.#quietly(this.press(action)));
     card.on("preset", (preset) => this.jump(spec.presets[preset] ?? {}));
@@ -92,6 +99,12 @@ export class Figure {
     return this.#ready;
   }
 
+  /** A distant figure gives up its canvases, and paints again when it comes near. */
+  set distant(distant: boolean) {
+    this.#distant = distant;
+    this.#plots?.keepCanvases(!distant);
+  }
+
   get state(): State {
     return { ...this.#state };
   }
@@ -116,7 +129,7 @@ export class Figure {
     ]);
     this.#state = { ...this.#state, ...Object.fromEntries(checked) };
     this.card.showState(this.#state);
-    this.#widgets?.show(this.#state);
+    (this.#widgets ?? this.#standIns).show(this.#state);
     address.remember(this.spec, this.#state);
     this.card.element.dispatchEvent(new Event("statechange"));
     const drawn = this.#request();
@@ -192,15 +205,18 @@ export class Figure {
       document.fonts.load('1em "Inter Variable"', "Aα").catch(() => {}), // a canvas doesn't redraw for a late font
       new Promise((resume) => setTimeout(resume, 1500)),
     ]);
-    const [Bokeh, file] = await Promise.all([loadBokeh(), download(spec.bundle, assets), fonts]);
+    const loading = Promise.all([loadBokeh(), fonts]);
+    loading.catch(() => {}); // it is awaited below: the words and numbers needn't wait for it
     if (connection.status.phase !== "live") this.#quietly(this.#fetchAhead()); // Python will answer if this fails
-    const bundle: Bundle = await new Response(file).json();
-    const models = Bokeh.require("document").Document.from_json(bundle.document);
-    const plots = new Plots(models, bundle.plots, bundle.tones);
-    this.#layers ??= new PlotLayers(this, bundle.plots, (frame) => this.#plots?.draw(frame));
+    const bundle: Bundle = JSON.parse(new TextDecoder().decode(await download(spec.bundle, assets)));
     this.#first = bundle.frame;
     if (!card.element.hasAttribute("data-blank")) this.#frame ??= bundle.frame;
     this.#anticipate();
+
+    const [Bokeh] = await loading;
+    const models = Bokeh.require("document").Document.from_json(bundle.document);
+    const plots = new Plots(models, bundle.plots, bundle.tones);
+    this.#layers ??= new PlotLayers(this, bundle.plots, (frame) => this.#plots?.draw(frame));
     if (this.#frame) plots.draw(this.#layers.shown(this.#frame));
     const placeOf = (name: string | null) =>
       name ? one(card.element, `[data-mount="${name}"]`) : card.element;
@@ -217,6 +233,9 @@ export class Figure {
     this.#widgets = new Widgets(spec, models, views, (values) => this.#quietly(this.set(values)));
     this.#widgets.show(this.#state);
     this.#plots = plots;
+    plots.keepCanvases(!this.#distant);
+    this.#standIns.retire();
+    for (const still of all(card.element, ".vl-still")) still.remove();
     card.mark("mounted", true);
     this.#draw();
   }
@@ -247,6 +266,7 @@ export class Figure {
     this.card.showFrame(frame);
     this.card.mark("blank", false);
     this.card.mark("stale", false);
+    this.card.mark("moved", frame !== this.#first && !this.atDefaults);
     this.#showStatus();
     this.#draw();
   }

@@ -1,6 +1,7 @@
 /** Keeping a plot's words whole and apart at any size. A model places them in data units, and can't know the pixels. */
 
 import type { BokehDocument, BokehModel } from "./bokeh";
+import { patch } from "./patch";
 
 interface Bounds {
   left: number;
@@ -133,33 +134,51 @@ let installed = false;
 
 /** Bokeh has no option for any of this, so this wraps four of its private methods. */
 function install(): void {
-  installed = true;
   const text = Bokeh.require("models/glyphs/text").TextView.prototype;
   const plot = Bokeh.require("models/plots/plot_canvas").PlotView.prototype;
   const axis = Bokeh.require("models/axes/axis").AxisView.prototype;
-  const [paintText, paintPlot, paintTitle] = [text._paint, plot._paint_primary, axis._draw_axis_label];
-  const buildLabels = text._build_labels;
   const places = new WeakMap<TextView, object>();
 
-  plot._paint_primary = function (context) {
-    place(this, places);
-    paintPlot.call(this, context);
-  };
-  text._paint = function (context, indices, data) {
-    paintText.call(this, context, indices, { ...data, ...places.get(this) });
-  };
+  patch(
+    plot,
+    "_paint_primary",
+    (paint) =>
+      function (this: PlotView, context) {
+        place(this, places);
+        paint.call(this, context);
+      },
+  );
+  patch(
+    text,
+    "_paint",
+    (paint) =>
+      function (this: TextView, context, indices, data) {
+        paint.call(this, context, indices, { ...data, ...places.get(this) });
+      },
+  );
   // Bokeh gives a bare number a shorter box than words, so the two wouldn't share a baseline.
-  text._build_labels = async function (words) {
-    const labels = await buildLabels.call(this, words);
-    for (const label of labels) if (label) label.text_height_metric = "ascent_descent";
-    return labels;
-  };
-  axis._draw_axis_label = function (context, ...rest) {
-    context.save();
-    fitTitle(this, context);
-    paintTitle.call(this, context, ...rest);
-    context.restore();
-  };
+  patch(
+    text,
+    "_build_labels",
+    (build) =>
+      async function (this: TextView, words) {
+        const labels = await build.call(this, words);
+        for (const label of labels) if (label) label.text_height_metric = "ascent_descent";
+        return labels;
+      },
+  );
+  patch(
+    axis,
+    "_draw_axis_label",
+    (draw) =>
+      function (this: AxisView, context, ...rest) {
+        context.save();
+        fitTitle(this, context);
+        draw.call(this, context, ...rest);
+        context.restore();
+      },
+  );
+  installed = true;
 }
 
 /** Take charge of the words in a document's plots, before they are drawn. */

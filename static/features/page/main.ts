@@ -13,6 +13,7 @@ import { wirePhrases } from "./phrases";
 import { one, site } from "./site";
 
 const RELEASE_MS = 1000;
+const IDLE_MS = 120_000;
 
 // A frame may be one of many in a deck, so it waits to be seen. A page of its own has no reason to.
 if (site.figures.length && parent === window) connection.open();
@@ -24,7 +25,10 @@ publish(figures);
 wireFeatures({ figures, connection });
 wirePhrases(figures);
 
+// A lesson is long, and a phone's memory is short: it keeps only the canvases that are near, and Python while any are.
+const frugal = "lesson" in site.settings;
 const near = new Set<Figure>();
+let idle: ReturnType<typeof setTimeout> | undefined;
 for (const figure of figures) {
   const approach = (entries: IntersectionObserverEntry[]) => {
     if (entries.at(-1)?.isIntersecting) {
@@ -32,6 +36,10 @@ for (const figure of figures) {
       holdTurn(figure.ready);
       if (connection.status.phase !== "failed") connection.open();
     } else near.delete(figure);
+    if (!frugal) return;
+    figure.distant = !near.has(figure);
+    clearTimeout(idle);
+    if (!near.size) idle = setTimeout(() => connection.leave(), IDLE_MS);
   };
   new IntersectionObserver(approach, { rootMargin: "900px 0px" }).observe(figure.card.element);
   if (framed) wakeInTurn(() => holdTurn(figure.ready));

@@ -5,6 +5,7 @@ import { type Axis, compressed, expanded, type PlotScene } from "./axes";
 import { type BokehDocument, type BokehModel, type BokehView, named, ndarray, type Views } from "./bokeh";
 import { doubles } from "./columns";
 import { arrangeLettering } from "./labelLayout";
+import { expectParts, patch } from "./patch";
 import { followTheme } from "./plotTheme";
 
 export class Plots {
@@ -12,6 +13,8 @@ export class Plots {
   #images: [string, BokehModel][];
   #plots: [PlotScene, BokehModel][];
   #ranges: [Axis, BokehModel][];
+  #views: BokehView[] = [];
+  #keeping = true;
   #held = new Map<BokehModel, string>();
   #unpainted = new Set<BokehView>();
   #axesMoved = false;
@@ -32,15 +35,18 @@ export class Plots {
   connect(views: Views, click: (positions: Record<string, number>) => void): void {
     for (const [scene, plot] of this.#plots) {
       const view = views.get_one(plot);
+      this.#views.push(view);
       view.canvas_view.events_el.removeAttribute("tabindex"); // a Tab stop with no name, for tools that we don't use
       // Bokeh's own throttle waits out a timer and then a display frame, so it misses frames in a drag.
-      view.throttled_paint = () => {
+      patch(view, "throttled_paint", () => () => {
         this.#unpainted.add(view);
         return this.painted();
-      };
+      });
       // It also measures every tick label again for new data, though only new extents can change them.
-      const measure = view._invalidate_layout_if_needed.bind(view);
-      view._invalidate_layout_if_needed = () => (this.#axesMoved || view._needs_layout) && measure();
+      expectParts(view, "_needs_layout");
+      patch(view, "_invalidate_layout_if_needed", (measure) => () => {
+        if (this.#axesMoved || view._needs_layout) measure.call(view);
+      });
       const { x, y } = view.el.parentElement?.dataset ?? {};
       if (!x && !y) continue;
       view.el.addEventListener("click", (event) => {
@@ -53,6 +59,19 @@ export class Plots {
           ...(y && { [y]: expanded(scene.y, view.frame.y_scale.invert(top)) }),
         });
       });
+    }
+  }
+
+  /** Without their canvases, which on a phone take 6 MB a plot, the plots still take frames but paint nothing. */
+  keepCanvases(keeping: boolean): void {
+    if (keeping === this.#keeping) return;
+    this.#keeping = keeping;
+    for (const view of this.#views) {
+      const { primary, overlays, bbox } = view.canvas_view;
+      view.model.hold_render = !keeping;
+      for (const layer of [primary, overlays])
+        layer.resize(keeping ? bbox.width : 0, keeping ? bbox.height : 0);
+      if (keeping) view.request_repaint();
     }
   }
 

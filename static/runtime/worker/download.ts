@@ -6,16 +6,18 @@ import type { Packed } from "../protocol";
 
 const decoder = new ZSTDDecoder();
 
+export async function unpack(asset: Packed, packed: ArrayBuffer): Promise<ArrayBuffer> {
+  await decoder.init();
+  const contents = decoder.decode(new Uint8Array(packed), asset.size);
+  if (contents.length !== asset.size) throw new Error(); // the decoder's only sign of a failure
+  return contents.buffer as ArrayBuffer;
+}
+
 export function downloadPacked(
   asset: Packed,
   base: string,
   progress: (bytes: number) => void,
 ): Promise<ArrayBuffer> {
-  const ready = decoder.init();
-  return download(asset, base, progress, async (arrived) => {
-    const [packed] = await Promise.all([arrived.arrayBuffer(), ready]);
-    const contents = decoder.decode(new Uint8Array(packed), asset.size);
-    if (contents.length !== asset.size) throw new Error(); // the decoder's only sign of a failure
-    return contents.buffer as ArrayBuffer;
-  });
+  void decoder.init();
+  return download(asset, base, progress, async (arrived) => unpack(asset, await arrived.arrayBuffer()));
 }

@@ -6,26 +6,17 @@ import createPyodideModule from "pyodide/pyodide.asm.mjs";
 import { info } from "pyodide/pyodide-lock.json";
 import { settings } from "../python";
 
-export type StartPyodide = (
-  wasm: Promise<ArrayBuffer>,
-  stdlib: Promise<ArrayBuffer>,
-  snapshot?: ArrayBuffer,
-) => Promise<PyodideAPI>;
+export type StartPyodide = (wasm: Promise<ArrayBuffer>, stdlib: Promise<ArrayBuffer>) => Promise<PyodideAPI>;
 
-const startPyodide: StartPyodide = (wasm, stdlib, snapshot) => {
+const startPyodide: StartPyodide = (wasm, stdlib) => {
   // The loader can only fetch these two files, so answer its requests from what has been downloaded.
   const fetched = async (url: unknown) =>
     new Response(await (String(url).endsWith(".wasm") ? wasm : stdlib), {
       headers: { "Content-Type": "application/wasm" },
     });
   Object.assign(globalThis, { fetch: fetched });
-  const memory = snapshot ? { _loadSnapshot: snapshot } : { _makeSnapshot: true };
-  return loadPyodide({
-    ...settings(info),
-    ...memory,
-    indexURL: "https://payload.invalid/",
-    createPyodideModule,
-  });
+  const options = { ...settings(info), indexURL: "https://payload.invalid/", createPyodideModule };
+  return loadPyodide(options).finally(() => Object.assign(globalThis, { fetch: undefined })); // which frees both
 };
 
 Object.assign(globalThis, { startPyodide });

@@ -6,26 +6,25 @@ import { install, Service } from "../python";
 import { downloadPacked } from "./download";
 import type { StartPyodide } from "./engine";
 import { runEngine } from "./glue";
-import { type Kept, keep, recall } from "./store";
 
 declare const RUNTIME: Record<
-  "engine" | "wasm" | "stdlib" | "packages" | "numpy" | "linalg" | "extras",
+  "engine" | "wasm" | "stdlib" | "packages" | "numpy" | "linalg" | "extras" | "zipfile",
   Packed
 >;
 /** What this worker may need beyond that: more of the standard library, and more packages. */
 declare const LIBRARY: Record<"stdlib" | "packages", Packed>;
 declare const startPyodide: StartPyodide;
 
-// A snapshot can't hold numpy's compiled modules, but it can hold the plain Python that is imported with them.
-const BEFORE_SNAPSHOT = [
-  "param",
-  "datetime",
-  "numbers",
-  "pickle",
-  "platform",
-  "sysconfig",
-  "valuelab.figures",
-];
+// The usual call imports importlib.metadata, and with it zipfile and much else, only to clear that module's own cache.
+const FORGET_LISTINGS = `
+import importlib, sys
+def invalidate_caches():
+    for finder in filter(None, sys.path_importer_cache.values()):
+        finder.invalidate_caches()
+importlib.invalidate_caches = invalidate_caches
+`;
+// The plain Python that comes with numpy and the kit, which can be imported while numpy is still arriving.
+const BEFORE_NUMPY = "param, datetime, numbers, pickle, platform, sysconfig, valuelab.figures";
 // Packages such as `encodings` lie partly in each zip, and Python looks for a package's modules in one place.
 const JOIN_LIBRARIES = `
 import importlib, os, sys, zipfile
@@ -68,13 +67,7 @@ export class Interpreter {
   }
 
   async #start(): Promise<Service> {
-    const { engine, wasm, stdlib, packages, numpy } = RUNTIME;
-    const build = [engine, wasm, stdlib, packages, numpy].map((asset) => asset.path).join("+");
-    const glue = this.#fetch(engine).then(runEngine);
-    glue.catch(() => {}); // it is awaited below, once storage has answered
-    const kept = await recall(build);
-    const restored = kept && (await this.#restore(glue, kept).catch(() => undefined));
-    this.#pyodide = restored ?? (await this.#boot(glue, build));
+    this.#pyodide = await this.#boot();
     await new Promise((resume) => setTimeout(resume)); // let pages that are waiting hear from us
     const service = new Service(this.#pyodide);
     this.#live = true;
@@ -82,14 +75,8 @@ export class Interpreter {
     return service;
   }
 
-  async #restore(glue: Promise<void>, { wasm, stdlib, packages, numpy, memory }: Kept): Promise<PyodideAPI> {
-    await glue;
-    const pyodide = await startPyodide(Promise.resolve(wasm), Promise.resolve(stdlib), memory);
-    for (const archive of [packages, numpy]) install(pyodide, archive);
-    return pyodide;
-  }
-
-  async #boot(glue: Promise<void>, build: string): Promise<PyodideAPI> {
+  async #boot(): Promise<PyodideAPI> {
+    const glue = this.#fetch(RUNTIME.engine).then(runEngine);
     // The big files take the network in turn, so that each is put to work while the next is arriving.
     let turn = Promise.resolve();
     const inTurn = (first: Packed, ...beside: Packed[]) => {
@@ -107,28 +94,24 @@ export class Interpreter {
     const forWasm = inTurn(RUNTIME.wasm).then(([wasm]) => wasm);
     // Nothing can be read or asked for while Python is starting, so it waits until it has all but numpy.
     const forPython = inTurn(RUNTIME.stdlib, RUNTIME.packages);
+    const forStdlib = forPython.then(([stdlib]) => stdlib);
     const forNumpy = inTurn(RUNTIME.numpy);
     const started = glue.then(async () => {
-      const pyodide = await startPyodide(
-        forWasm,
-        forPython.then(([stdlib]) => stdlib),
-      );
+      const pyodide = await startPyodide(forWasm, forStdlib);
+      pyodide.runPython(FORGET_LISTINGS);
       install(pyodide, (await forPython)[1]);
-      for (const name of BEFORE_SNAPSHOT) pyodide.pyimport(name).destroy();
-      return { pyodide, memory: pyodide.makeMemorySnapshot().buffer as ArrayBuffer };
+      pyodide.runPython(`import ${BEFORE_NUMPY}`);
+      return pyodide;
     });
-    const [{ pyodide, memory }, wasm, [stdlib, packages], [numpy]] = await Promise.all([
-      started,
-      forWasm,
-      forPython,
-      forNumpy,
-    ]);
+    const [pyodide, [numpy]] = await Promise.all([started, forNumpy, forWasm, forStdlib]);
     install(pyodide, numpy);
-    void this.service.then(() => setTimeout(keep, 200, build, { wasm, stdlib, packages, numpy, memory }));
     return pyodide;
   }
 
-  #supply(asset: Packed, use: (service: Service, contents: ArrayBuffer) => void): Promise<void> {
+  #supply(
+    asset: Packed,
+    use: (service: Service, contents: ArrayBuffer) => void | Promise<void>,
+  ): Promise<void> {
     let supplied = this.#supplied.get(asset.path);
     if (!supplied) {
       this.#progress(asset, 0);
@@ -145,7 +128,8 @@ export class Interpreter {
 
   /** Python itself, with all of the figures' runtime and this worker's library installed. */
   async extend(): Promise<PyodideAPI> {
-    const stdlib = this.#supply(LIBRARY.stdlib, (_, zip) => {
+    const stdlib = this.#supply(LIBRARY.stdlib, async (_, zip) => {
+      await this.#install(RUNTIME.zipfile);
       this.#pyodide.FS.writeFile("/more.zip", new Uint8Array(zip));
       this.#pyodide.runPython(JOIN_LIBRARIES);
     });
@@ -153,9 +137,11 @@ export class Interpreter {
     return this.#pyodide;
   }
 
-  /** Install the parts of numpy that come only when they are needed. */
+  /** Install the parts of the runtime that come only when they are needed. */
   async complete(): Promise<void> {
-    await Promise.all([RUNTIME.linalg, RUNTIME.extras].map((archive) => this.#install(archive)));
+    await Promise.all(
+      [RUNTIME.linalg, RUNTIME.extras, RUNTIME.zipfile].map((archive) => this.#install(archive)),
+    );
   }
 
   /** The service, once it has what a figure needs. */

@@ -15,6 +15,7 @@ interface Task {
 }
 
 const MISSING = ["ModuleNotFoundError", "ImportError", "LookupError"]; // the last is for a codec
+const LONELY_MS = 30_000; // with no page to serve for this long, a shared worker ends
 const ports = new Set<Port>();
 const tasks = new Set<Task>(); // in the order of their turns
 let status: Status = { phase: "loading", loaded: 0, total: 0 };
@@ -110,7 +111,10 @@ function schedule(): void {
   scheduled = true;
 }
 
+let lonely: ReturnType<typeof setTimeout> | undefined;
+
 function attach(port: Port): void {
+  clearTimeout(lonely);
   ports.add(port);
   port.onmessage = ({ data, ports: lent }: MessageEvent<ToWorker>) => {
     if (data.kind === "attach") return lent.forEach(attach);
@@ -119,7 +123,7 @@ function attach(port: Port): void {
       if (task.port === port && (data.kind !== "run" || keyOf(task.job) === keyOf(data.job))) drop(task);
     }
     if (data.kind === "run") accept(port, data.job);
-    else ports.delete(port);
+    else if (ports.delete(port) && !ports.size) lonely = setTimeout(() => close(), LONELY_MS);
   };
   send(port, { kind: "status", status });
 }

@@ -7,7 +7,7 @@ from typing import Any
 from valuelab import sources, toolchain
 from valuelab.assets import Files
 from valuelab.resources import STATIC
-from valuelab.runtime.figures import Runtime
+from valuelab.runtime.figures import LATE, Runtime
 
 
 def _sources() -> dict[str, bytes]:
@@ -19,7 +19,7 @@ def _sources() -> dict[str, bytes]:
 def add_runtime(files: Files, figures: Runtime) -> dict[str, Any]:
     """Add the worker and its archives, and return the settings that static/features/cells/python.ts reads."""
     # A reader of the chapters has these already, and they hold the largest of numpy's compiled modules.
-    lenders = [asset for name, asset in figures.payloads.items() if name not in ("engine", "wasm", "stdlib")]
+    lenders = [figures.payloads[name] for name in ("packages", "numpy", *LATE)]
     archives = [*lenders, figures.library["packages"], files.archive("cells-sims", _sources())]
     worker = toolchain.bundle(STATIC / "features" / "cells" / "worker.ts")
     return {

@@ -23,6 +23,7 @@ from valuelab.kit.view import View
 from valuelab.lessons import maths
 from valuelab.runtime.worker import service
 from valuelab.site import templates
+from valuelab.site.figures.stills import stills
 
 
 def _document(figure_id: str, view: View) -> Any:
@@ -95,9 +96,14 @@ def _entry(figure_id: str, view: View, frame: Frame) -> dict[str, Any]:
 def _compiled(figure_id: str, view: View, frame: Frame, numbers: str) -> dict[str, Any]:
     parts = {"id": figure_id, "view": view, "model": view.model, "summary": frame.summary, "numbers": numbers}
     try:
-        view.scene(figure_id).check(frame)
+        (scene := view.scene(figure_id)).check(frame)
         markup = [
-            slots.fill(templates.render("page/figure.html", **parts, alone=each), frame)
+            slots.fill(
+                templates.render(
+                    "page/figure.html", **parts, alone=each, stills=stills(scene, frame, alone=each)
+                ),
+                frame,
+            )
             for each in (False, True)
         ]
     except ValueError as error:
@@ -127,4 +133,6 @@ def compile_view(folder: Path, figure_id: str, sent: str, traces: Path) -> None:
     }
     (folder / "bundle.gz").write_bytes(gzip_cached(json.dumps(contents).encode()))
     fields = _compiled(figure_id, view, service.decode(sent), view.numbers(lambda tex: equations[tex, False]))
+    models = re.findall(r'"type": "object", "name": "([^"]+)"', json.dumps(contents["document"]))
+    fields["models"] = sorted(set(models))
     (folder / "figure.json").write_text(json.dumps(fields))

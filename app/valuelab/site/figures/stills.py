@@ -1,0 +1,39 @@
+"""Each plot's default frame as SVG, for a page to show from its first paint until Bokeh has drawn."""
+
+from __future__ import annotations
+
+import re
+
+from valuelab.export.draw.pen import Pen, element, short
+from valuelab.export.draw.plot import plot
+from valuelab.kit import Frame
+from valuelab.kit.scene.labels import Box
+from valuelab.kit.scene.panes import Scene, shows
+
+# The stage on a wide screen, less its headings, in pixels at 16 to the rem. On any other, a still is scaled to fit.
+IN_A_LESSON, ALONE, GUTTER = (812, 318), (716, 320), 16
+
+
+def _coarse(drawing: str) -> str:
+    """Paths to a tenth of a pixel, which makes the page much lighter."""
+    return re.sub(r' d="[^"]*"', lambda path: re.sub(r"(\.\d)\d", r"\1", path[0]), drawing)
+
+
+def stills(scene: Scene, frame: Frame, *, alone: bool) -> list[str]:
+    """One for each plot, in the page's own colours. It is empty for a plot that this frame doesn't show."""
+    pen, frame = Pen("light"), scene.still(frame)
+    pen.tones = {tone: f"var(--{tone})" for tone in pen.tones}
+    pen.type = pen.lines = pen.markers = 1
+    width, height = ALONE if alone else IN_A_LESSON
+    shares = [pane.share for pane in scene.panes if shows(pane, frame)]
+    unit = (width - GUTTER * (len(shares) - 1)) / (sum(shares) or 1)
+    drawn = []
+    for index, pane in enumerate(scene.plots):
+        room = Box(4, 5, unit * pane.share - 8, height - 4)
+        inside = (
+            _coarse(plot(pen, pane, frame, room, f"{scene.id}-still-{index}")) if shows(pane, frame) else ""
+        )
+        drawn.append(
+            element("svg", inside, viewBox=f"0 0 {short(unit * pane.share)} {height}", aria_hidden="true")
+        )
+    return drawn
