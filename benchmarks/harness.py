@@ -25,6 +25,11 @@ GZIPPED = (".html", ".js", ".mjs", ".css", ".json", ".wasm")
 PACKET = 16_384
 
 
+def rounds_wanted(usual: int) -> int:
+    """VALUELAB_ROUNDS makes a run quicker, or steadier."""
+    return int(os.environ.get("VALUELAB_ROUNDS", usual))
+
+
 def read_folder(folder: Path) -> dict[str, bytes]:
     return {p.relative_to(folder).as_posix(): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
 

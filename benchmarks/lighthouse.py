@@ -10,10 +10,10 @@ import sys
 from statistics import median
 from typing import Any
 
-from benchmarks.harness import Host, our_site
+from benchmarks.harness import Host, our_site, rounds_wanted
 
 LIGHTHOUSE = "lighthouse@12.8.2"  # the last that runs on Node.js 20
-ROUNDS = 3
+ROUNDS = rounds_wanted(3)
 CATEGORIES = ("performance", "accessibility", "best-practices", "seo")
 METRICS = {
     "first-contentful-paint": "first paint {:.0f} ms",

@@ -7,35 +7,44 @@ from statistics import median
 
 from playwright.sync_api import Error
 
-from benchmarks.harness import Host, chromium, our_site
+from benchmarks.harness import Host, chromium, our_site, rounds_wanted
 from benchmarks.stock_site import stock_site
 
-MEGABITS, LATENCY, ROUNDS = 20, 0.04, 5
+MEGABITS, LATENCY, PATIENCE = 20, 0.04, 60
 
-# Both pages are treated alike. The discount slider is moved to 0.6 as soon as there is one that will keep the
-# move (the stock page throws away its first set of widgets), and the move is answered when the factor reads 1.020.
+# Both pages are treated alike. The discount slider is moved to 0.6 as soon as there is one that will keep the move:
+# ours has a plain one until Panel's arrives, and the stock page throws away its first set of widgets. The move is
+# answered when the factor reads 1.020, and drawn when the plots show it too, each counted at the next display frame.
 # On the stock page only Python can answer. On ours, Python is live when it has drawn that state itself.
 ANSWERED = """async () => {
   const deep = (root) =>
     [...root.querySelectorAll("*")].flatMap((e) => [e, ...(e.shadowRoot ? deep(e.shadowRoot) : [])]);
   const factor = () => document.querySelector("[data-slot=factor]") ?? deep(document).find((e) => e.dataset?.slot);
-  const pause = () => {
-    if (performance.now() > 40_000) throw new Error(`${location} never answered: ${document.body.innerText}`);
-    return new Promise((resume) => setTimeout(resume, 10));
+  const until = async (done) => {
+    while (!done()) {
+      if (performance.now() > PATIENCE) throw new Error(`${location} never answered: ${document.body.innerText}`);
+      await new Promise((resume) => setTimeout(resume, 10));
+    }
+    await new Promise(requestAnimationFrame);
+    return performance.now() / 1000;
   };
+  const plain = () => document.querySelector('[data-mount="control:gamma"] input');
   const live = () => (window.valuelab ? document.querySelector("[data-mounted]") && Bokeh.documents[0] : window.jsdoc);
-  while (!live()) await pause();
-  [...live().all_models].find((model) => model.type === "Slider" && model.step === 0.01).value = 0.6;
-  while (factor()?.textContent !== "1.020") await pause();
-  const answered = performance.now();
-  await window.valuelab?.figure("w2w").ready;
-  return [answered / 1000, performance.now() / 1000];
-}"""
+  await until(() => plain() || live());
+  if (live()) [...live().all_models].find((model) => model.type === "Slider" && model.step === 0.01).value = 0.6;
+  else Object.assign(plain(), { value: 0.6 }).dispatchEvent(new Event("input", { bubbles: true }));
+  const answered = await until(() => factor()?.textContent === "1.020");
+  if (!window.valuelab) return [answered, answered, answered];
+  const drawn = await until(live);
+  await valuelab.figure("w2w").ready;
+  return [answered, drawn, performance.now() / 1000];
+}""".replace("PATIENCE", str(1000 * PATIENCE))
 FIRST_FIGURE = (
     "valuelab.figure(document.querySelector('[data-figure]').id).ready.then(() => performance.now() / 1000)"
 )
 PAINTED = "performance.getEntriesByName('first-contentful-paint')[0].startTime / 1000"
-MEASURES = ("first move, s", "live, s", "transferred, MB", "repeat: move, s", "repeat: live, s")
+TIMES = ("first move answered, s", "first move drawn, s", "Python live, s")
+MEASURES = (*TIMES, "transferred, MB", *(f"repeat: {each}" for each in TIMES))
 
 
 def visits(host: Host, path: str) -> list[float]:
@@ -79,12 +88,12 @@ def onward(host: Host) -> None:
 
 def main() -> None:
     ours, stock = Host(our_site(), MEGABITS, LATENCY), Host(stock_site(), MEGABITS, LATENCY)
-    rounds = [(visits(ours, "embed/w2w.html"), stock_visits(stock)) for _ in range(ROUNDS)]
+    rounds = [(visits(ours, "embed/w2w.html"), stock_visits(stock)) for _ in range(rounds_wanted(5))]
     for index, what in enumerate(MEASURES):
         mine, theirs = ([pair[side][index] for pair in rounds] for side in (0, 1))
         ratios = sorted(b / a for a, b in zip(mine, theirs, strict=True))
         print(
-            f"{what:16} ours {median(mine):5.2f}  stock {median(theirs):5.2f}  "
+            f"{what:30} ours {median(mine):5.2f}  stock {median(theirs):5.2f}  "
             f"ratio {median(ratios):.1f} (from {ratios[0]:.1f} to {ratios[-1]:.1f})"
         )
     onward(ours)

@@ -46,7 +46,16 @@ export interface Views {
   get_one(model: BokehModel): BokehView;
 }
 
+const GLYPH_STEPS = ["set_data", "set_visuals", "after_visuals", "after_lazy_visuals", "map_data"] as const;
+
+interface GlyphRendererView {
+  model: BokehModel;
+  plot_model: { toolbar: { tools: unknown[] } };
+  build_glyph_view(glyph: BokehModel): Promise<Record<(typeof GLYPH_STEPS)[number], () => void>>;
+}
+
 interface BokehJS {
+  require(module: "models/renderers/glyph_renderer"): { GlyphRendererView: { prototype: GlyphRendererView } };
   embed: {
     add_document_standalone(document: BokehDocument, parent: Element, places: Element[]): Promise<Views>;
   };
@@ -60,12 +69,26 @@ declare const Bokeh: BokehJS;
 
 let loading: Promise<BokehJS> | undefined;
 
+/** Bokeh feeds every frame to four spare copies of a glyph, for selecting, muting and panning. The kit's never show. */
+function restSpareGlyphs(): void {
+  const renderer = Bokeh.require("models/renderers/glyph_renderer").GlyphRendererView.prototype;
+  patch(renderer, "build_glyph_view", (build) => async function (this: GlyphRendererView, glyph) {
+    const view = await build.call(this, glyph);
+    const looks = ["selection", "nonselection", "muted", "hover"].some((use) => this.model[`${use}_glyph`]);
+    if (glyph !== this.model.glyph && !looks && !this.plot_model.toolbar.tools.length) {
+      for (const step of GLYPH_STEPS) patch(view, step, () => () => {});
+    }
+    return view;
+  });
+}
+
 async function load(): Promise<BokehJS> {
   await runOnce(site.bokeh);
   // At every paint Bokeh asks the stylesheets about each stroke, and restyles an empty element for each mark.
   // Our plots use neither, and together they would take most of a display frame.
   patch(Bokeh.require("core/visuals/visual").VisualProperties.prototype, "_get_css_value", () => () => "");
   patch(Bokeh.require("models/renderers/renderer").RendererView.prototype, "update_position", () => () => {});
+  restSpareGlyphs();
   return Bokeh;
 }
 

@@ -12,12 +12,17 @@ import { holdTurn, wakeInTurn } from "./iframeWorkerPool";
 import { wirePhrases } from "./phrases";
 import { one, site } from "./site";
 
+const NEAR = 900; // pixels from the window
 const RELEASE_MS = 1000;
 const IDLE_MS = 120_000;
 
-// A frame may be one of many in a deck, so it waits to be seen. A page of its own has no reason to.
-if (site.figures.length && parent === window) connection.open();
-// A figure alone is sure to be drawn, and the link is idle until the worker has started.
+// A frame may be one of many in a deck, so it waits to be seen. A lesson lets its text and fonts have the link first.
+const inLesson = "lesson" in site.settings;
+if (site.figures.length && parent === window) {
+  if (inLesson) addEventListener("load", () => connection.status.phase !== "failed" && connection.open());
+  else connection.open();
+}
+// A figure alone is sure to be drawn.
 if (site.alone && parent === window) loadBokeh().catch(() => {}); // mounting will say what is wrong
 
 const figures = site.figures.map((spec) => new Figure(spec, one(document, `[data-figure="${spec.id}"]`)));
@@ -25,23 +30,43 @@ publish(figures);
 wireFeatures({ figures, connection });
 wirePhrases(figures);
 
-// A lesson is long, and a phone's memory is short: it keeps only the canvases that are near, and Python while any are.
-const frugal = "lesson" in site.settings;
 const near = new Set<Figure>();
 let idle: ReturnType<typeof setTimeout> | undefined;
-for (const figure of figures) {
-  const approach = (entries: IntersectionObserverEntry[]) => {
-    if (entries.at(-1)?.isIntersecting) {
-      near.add(figure);
-      holdTurn(figure.ready);
-      if (connection.status.phase !== "failed") connection.open();
-    } else near.delete(figure);
-    if (!frugal) return;
-    figure.distant = !near.has(figure);
-    clearTimeout(idle);
-    if (!near.size) idle = setTimeout(() => connection.leave(), IDLE_MS);
+
+function approach(entries: IntersectionObserverEntry[]): void {
+  for (const { target, isIntersecting } of entries) {
+    const figure = figures.find(({ card }) => card.element === target) as Figure;
+    near[isIntersecting ? "add" : "delete"](figure);
+    if (inLesson) figure.distant = !isIntersecting;
+    if (!isIntersecting) continue;
+    holdTurn(figure.ready);
+    if (connection.status.phase !== "failed") connection.open();
+  }
+  // A phone's memory is short, so a lesson keeps only the canvases that are near, and Python only while some are.
+  clearTimeout(idle);
+  if (inLesson && !near.size) idle = setTimeout(() => connection.leave(), IDLE_MS);
+}
+
+function watch(margin: number): IntersectionObserver {
+  const watcher = new IntersectionObserver(approach, { rootMargin: `${margin}px 0px` });
+  for (const { card } of figures) watcher.observe(card.element);
+  return watcher;
+}
+
+// Until its reader stirs, a lesson wakes only what is in sight. Its stills and stand-ins cover the moment after.
+if (inLesson) {
+  const [inSight, stirred] = [watch(0), new AbortController()];
+  const widen = () => {
+    stirred.abort();
+    inSight.disconnect();
+    watch(NEAR);
   };
-  new IntersectionObserver(approach, { rootMargin: "900px 0px" }).observe(figure.card.element);
+  for (const sign of ["scroll", "pointermove", "pointerdown", "keydown"]) {
+    addEventListener(sign, widen, { signal: stirred.signal, passive: true });
+  }
+} else watch(NEAR);
+
+for (const figure of figures) {
   if (framed) wakeInTurn(() => holdTurn(figure.ready));
   else if (!figure.atDefaults) void figure.ready; // the page may be printed, and only the defaults have a poster
 }
