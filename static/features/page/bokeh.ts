@@ -72,14 +72,21 @@ let loading: Promise<BokehJS> | undefined;
 /** Bokeh feeds every frame to four spare copies of a glyph, for selecting, muting and panning. The kit's never show. */
 function restSpareGlyphs(): void {
   const renderer = Bokeh.require("models/renderers/glyph_renderer").GlyphRendererView.prototype;
-  patch(renderer, "build_glyph_view", (build) => async function (this: GlyphRendererView, glyph) {
-    const view = await build.call(this, glyph);
-    const looks = ["selection", "nonselection", "muted", "hover"].some((use) => this.model[`${use}_glyph`]);
-    if (glyph !== this.model.glyph && !looks && !this.plot_model.toolbar.tools.length) {
-      for (const step of GLYPH_STEPS) patch(view, step, () => () => {});
-    }
-    return view;
-  });
+  patch(
+    renderer,
+    "build_glyph_view",
+    (build) =>
+      async function (this: GlyphRendererView, glyph) {
+        const view = await build.call(this, glyph);
+        const looks = ["selection", "nonselection", "muted", "hover"].some(
+          (use) => this.model[`${use}_glyph`],
+        );
+        if (glyph !== this.model.glyph && !looks && !this.plot_model.toolbar.tools.length) {
+          for (const step of GLYPH_STEPS) patch(view, step, () => () => {});
+        }
+        return view;
+      },
+  );
 }
 
 async function load(): Promise<BokehJS> {

@@ -46,8 +46,14 @@ def add_figures(files: Files, ids: list[str], runtime: Runtime, traces: Path) ->
         STATIC / name
         for name in ("features/page/figure.html", "features/page/widgets.css", "runtime/tools/typeset.ts")
     ]
-    shared += [PACKAGE / f"{name}.py" for name in ("site/figures/compile_views", "site/figures/stills", "lessons/maths")]
-    code, figures = digest(digest_of(PACKAGE / "export" / "draw"), *(path.read_bytes() for path in shared)), {}
+    shared += [
+        PACKAGE / f"{name}.py"
+        for name in ("site/figures/compile_views", "site/figures/stills", "lessons/maths")
+    ]
+    code, figures = (
+        digest(digest_of(PACKAGE / "export" / "draw"), *(path.read_bytes() for path in shared)),
+        {},
+    )
     for each in ids:
         frame = runtime.frames[each]
         key = digest(code, each, frame, host_frames.view_fingerprint(each, traces))
