@@ -6,8 +6,7 @@ from support.reader import Reader
 
 PIXELS = """id => Object.values(Bokeh.index).filter((view) => view.frame && view.model.id.startsWith(`${id}-`))
   .flatMap((view) => [view.canvas_view.primary, view.canvas_view.overlays])
-  .map(({ canvas, ctx }) => canvas.width && ctx.getImageData(0, 0, canvas.width, canvas.height).data
-    .reduce((sum, byte) => sum + byte, 0))"""
+  .map(({ canvas }) => (canvas.width ? canvas.toDataURL() : ""))"""
 
 
 def test_the_first_paint_has_the_picture_and_a_drag_begun_then_carries_on(newcomer):
@@ -50,7 +49,7 @@ def test_a_distant_figure_gives_up_its_canvases_and_comes_back_up_to_date(visito
     page.evaluate("document.fonts.ready")
     reader.set(gamma=0.3)
     painted = page.evaluate(PIXELS, "w2w")
-    assert len(painted) == 4 and all(painted)
+    assert len(set(painted)) == 4
     reader.set(gamma=0.9)
 
     page.evaluate("scrollTo(0, 1e6)")

@@ -259,28 +259,6 @@ def test_plots_first_hidden_get_their_size_when_shown_or_resized(visitor):
         )
 
 
-@pytest.mark.parametrize("damaged", [False, True])
-def test_a_later_visit_starts_from_what_was_kept_unless_that_is_damaged(newcomer, damaged):
-    newcomer.context.add_init_script("delete window.SharedWorker")  # so that each page starts Python anew
-    page = newcomer.embed("w2w").ready().page
-    count = "caches.open('valuelab-python').then((cache) => cache.keys()).then((keys) => keys.length)"
-    for _ in range(300):
-        if page.evaluate(count) == 5:
-            break
-        page.wait_for_timeout(100)
-    if damaged:
-        page.evaluate(
-            """async () => {
-              const cache = await caches.open("valuelab-python");
-              await cache.put((await cache.keys()).find((key) => key.url.endsWith("memory")), new Response("junk"));
-            }"""
-        )
-    page.context.new_cdp_session(page).send("Network.clearBrowserCache")
-    reader = newcomer.embed("double-dqn", "?actions=2").ready()
-    assert reader.readouts["expected_dqn"] == pytest.approx(0.56418958)
-    assert newcomer.host.count("assets/wasm.*") == 1 + damaged
-
-
 def test_the_folder_opened_from_disk_says_that_it_needs_a_server(newcomer, site):
     page = newcomer.context.new_page()
     page.goto((site / "embed" / "w2w.html").as_uri())

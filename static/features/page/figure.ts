@@ -266,7 +266,7 @@ export class Figure {
     this.card.showFrame(frame);
     this.card.mark("blank", false);
     this.card.mark("stale", false);
-    this.card.mark("moved", frame !== this.#first && !this.atDefaults);
+    this.card.mark("moved", !this.atDefaults || frame.progress < 1);
     this.#showStatus();
     this.#draw();
   }

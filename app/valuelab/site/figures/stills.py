@@ -15,8 +15,8 @@ IN_A_LESSON, ALONE, GUTTER = (812, 318), (716, 320), 16
 
 
 def _coarse(drawing: str) -> str:
-    """Paths to a tenth of a pixel, which makes the page much lighter."""
-    return re.sub(r' d="[^"]*"', lambda path: re.sub(r"(\.\d)\d", r"\1", path[0]), drawing)
+    """Places to a tenth of a pixel, which makes the page much lighter."""
+    return re.sub(r' (?:d|c?[xy]|width|height)="[^"]*"', lambda path: re.sub(r"(\.\d)\d", r"\1", path[0]), drawing)
 
 
 def stills(scene: Scene, frame: Frame, *, alone: bool) -> list[str]:
