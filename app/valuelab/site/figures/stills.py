@@ -16,7 +16,9 @@ IN_A_LESSON, ALONE, GUTTER = (812, 318), (716, 320), 16
 
 def _coarse(drawing: str) -> str:
     """Places to a tenth of a pixel, which makes the page much lighter."""
-    return re.sub(r' (?:d|c?[xy]|width|height)="[^"]*"', lambda path: re.sub(r"(\.\d)\d", r"\1", path[0]), drawing)
+    return re.sub(
+        r' (?:d|c?[xy]|width|height)="[^"]*"', lambda path: re.sub(r"(\.\d)\d", r"\1", path[0]), drawing
+    )
 
 
 def stills(scene: Scene, frame: Frame, *, alone: bool) -> list[str]:
