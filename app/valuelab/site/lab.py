@@ -26,7 +26,10 @@ def _add_archives(files: Files, runtime: Runtime, used: Path) -> dict[str, Packe
         members = unzipped(used / f"{name}.zip")
         return files.archive(f"lab-{name}", {path: members[path] for path in members.keys() - held})
 
-    return {"stdlib": beyond("stdlib", "stdlib", "zipfile"), "packages": beyond("packages", "numpy", "packages", *LATE)}
+    return {
+        "stdlib": beyond("stdlib", "stdlib", "zipfile"),
+        "packages": beyond("packages", "numpy", "packages", *LATE),
+    }
 
 
 def add(site: Site) -> None:
