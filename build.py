@@ -4,7 +4,8 @@
     python build.py serve         build it, and serve it on this computer
     python build.py test          linters, type checkers and tests
     python build.py test --full   the same, with the slow checks too
-    python build.py test --smoke  build the site and try a few figures, with no linters and no torch
+    python build.py test --smoke  build two figures and try them, with no linters and no torch
+    python build.py install dev   only make the virtual environment, with these extras
     python build.py bench [NAME]  run the benchmarks, or one of them
 
 Other commands and arguments go on to `valuelab`, as in `python build.py export w2w --out w2w.png`, or to pytest.
@@ -18,6 +19,7 @@ import shutil
 import subprocess
 import sys
 import venv
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -25,10 +27,13 @@ VENV = ROOT / os.environ.get("VALUELAB_VENV", ".venv")
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 SMOKE = (
+    "--figure=w2w",
+    "--figure=dqn-loop",
     "tests/browser/test_every_figure.py",
     "tests/browser/test_panel_serve.py",
-    "-k",
-    "w2w or moving-target or served",
+    "tests/kit",
+    "-m",
+    "not full",
 )
 
 
@@ -59,19 +64,24 @@ def find_npm() -> str:
     return npm
 
 
-def install(extras: str = "") -> None:
+def make_venv() -> None:
     if not PYTHON.exists():
         try:
             venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
         except BaseException:
             PYTHON.unlink(missing_ok=True)  # or the next run would take it for finished, with no pip
             raise
+
+
+def install(extras: str = "") -> None:
+    make_venv()
     pins = ROOT / "constraints.txt"
     pip = (PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-c", pins)
     once(
         VENV / f"installed-{extras}",
         [ROOT / "pyproject.toml", pins],
         *pip,
+        *["--no-compile"] * bool({"dev", "test"} & {*extras.split(",")}),  # most of torch is never imported
         "-e",
         f".[{extras}]" if extras else ".",
     )
@@ -97,45 +107,69 @@ def find_browser() -> None:
     os.environ["VALUELAB_BROWSER"] = found
 
 
+def set_up_tests(npm: str, extras: str, full: bool) -> None:
+    """pip, npm and apt don't need one another, so they work side by side."""
+    make_venv()
+    static = ROOT / "static"
+    stamp, lock = static / "node_modules" / ".installed", static / "package-lock.json"
+    with ThreadPoolExecutor() as pool:
+        steps = [
+            pool.submit(install, extras),
+            pool.submit(once, stamp, [lock], npm, "ci", "--ignore-scripts", "--no-audit", cwd=static),
+            *([pool.submit(run, PYTHON, ROOT / "tests" / "support" / "programs.py")] if full else []),
+        ]
+    for step in steps:
+        step.result()
+    find_browser()
+
+
+def slow_checks(npm: str) -> str:
+    """What the type checkers and import-linter find wrong."""
+    found = ""
+    for folder, *command in (
+        (ROOT, PYTHON, "-m", "mypy"),
+        (ROOT, PYTHON.with_name("lint-imports"), "--no-cache"),
+        (ROOT / "static", npm, "run", "--silent", "check"),
+    ):
+        done = subprocess.run(
+            command, cwd=folder, capture_output=True, text=True, errors="replace", check=False
+        )
+        if done.returncode:
+            found += f"\n{' '.join(map(str, command))} failed:\n{done.stdout}{done.stderr}"
+    return found
+
+
 def test(npm: str, arguments: list[str]) -> None:
     smoke, full = "--smoke" in arguments, "--full" in arguments
-    install("test" if smoke else "dev,notebook" if full else "dev")
-    static = ROOT / "static"
-    modules = static / "node_modules"
-    once(modules / ".installed", [static / "package-lock.json"], npm, "ci", "--ignore-scripts", cwd=static)
-    find_browser()
-    if full:
-        run(PYTHON, ROOT / "tests" / "support" / "programs.py")
-    if not smoke:
-        run(PYTHON, "-m", "ruff", "check", ".")
-        run(PYTHON, "-m", "ruff", "format", "--check", ".")
-        run(PYTHON, "-m", "mypy")
-        run(PYTHON.with_name("lint-imports"), "--no-cache")
-        run(npm, "run", "--silent", "check", cwd=static)
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests run side by side
+    set_up_tests(npm, "test" if smoke else "dev,notebook" if full else "dev", full)
+    # One process more than there are cores, since a test in a browser often waits.
+    processes = 0 if smoke else min((os.cpu_count() or 1) + 1, 6)
+    pytest = (PYTHON, "-m", "pytest", f"--numprocesses={processes}", "--dist=worksteal")
     chosen = SMOKE if smoke else () if full else ("-m", "not full")
     passed_on = (each for each in arguments if each not in ("--smoke", "--full"))
-    os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests run side by side, one to a core
-    run(
-        PYTHON,
-        "-m",
-        "pytest",
-        "--numprocesses=auto",
-        "--maxprocesses=4",
-        "--dist=loadfile",
-        "--no-loadscope-reorder",
-        *chosen,
-        *passed_on,
-    )
+    if smoke:
+        run(*pytest, *chosen, *passed_on)
+        return
+    run(PYTHON, "-m", "ruff", "check", ".")
+    run(PYTHON, "-m", "ruff", "format", "--check", ".")
+    with ThreadPoolExecutor() as pool:
+        checks = pool.submit(slow_checks, npm)
+        status = attempt(*pytest, *chosen, *passed_on)
+    sys.exit(checks.result() or status)
 
 
 def main(arguments: list[str]) -> None:
     if sys.version_info < (3, 11):  # noqa: UP036 - this file is the first thing that an old Python meets
         sys.exit("Value Lab needs Python 3.11 or later.")
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each of many processes would compile Panel afresh
     command, *rest = arguments if arguments and not arguments[0].startswith("-") else ["build", *arguments]
     if {"-h", "--help"} & set(arguments[:1]):
         print(__doc__)
     elif command == "test":
         test(find_npm(), rest)
+    elif command == "install":
+        install(",".join(rest))
     elif command == "bench":
         find_npm()
         install("dev,bench")

@@ -1,13 +1,13 @@
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from support import workers
 from support.chromium import launch_options
-from support.host import Host
-from support.reader import Reader
+from support.visitor import Visitor
 
 from valuelab import figures
-from valuelab.site.build import build
 
 expect.set_options(timeout=30_000)
 
@@ -25,37 +25,6 @@ def browser(launch):
     return launch()
 
 
-class Visitor:
-    """A browser profile and a host. It gathers the errors and the outside requests of the pages that it opens."""
-
-    def __init__(self, browser, folder):
-        self.host = Host(folder)
-        self.context = browser.new_context(viewport={"width": 960, "height": 540})
-        self.errors, self.outside = [], []
-        self.context.on("weberror", lambda error: self.errors.append(str(error.error)))
-        self.context.on(
-            "console", lambda line: line.type in ("error", "warning") and self.errors.append(line.text)
-        )
-        self.context.on("request", self._note)
-
-    def _note(self, request):
-        ours = (self.host.url(), self.host.url(name="course.test"), "blob:", "data:")
-        if not request.url.startswith(ours):
-            self.outside.append(request.url)
-
-    def open(self, path, name="127.0.0.1", **options):
-        page = self.context.new_page()
-        page.goto(self.host.url(path, name), **options)
-        return page
-
-    def embed(self, figure_id, query="", **options):
-        return Reader(self.open(f"embed/{figure_id}.html{query}", **options), figure_id)
-
-    def close(self):
-        self.context.close()
-        self.host.close()
-
-
 @pytest.fixture(scope="session")
 def regular(browser, site):
     visitor = Visitor(browser, site)
@@ -66,13 +35,7 @@ def regular(browser, site):
 @pytest.fixture
 def visitor(regular):
     """Someone whose Python is already running. No page of theirs may log an error or leave the site."""
-    yield regular
-    errors, outside = regular.errors.copy(), regular.outside.copy()
-    regular.errors.clear()
-    regular.outside.clear()
-    for page in regular.context.pages:
-        page.close()
-    assert (errors, outside) == ([], [])
+    yield from regular.one_visit()
 
 
 @pytest.fixture
@@ -81,6 +44,13 @@ def newcomer(browser, site):
     visitor = Visitor(browser, site)
     yield visitor
     visitor.close()
+
+
+@pytest.fixture
+def passer_by(newcomer):
+    """A newcomer whose figures never get their Python."""
+    newcomer.context.add_init_script(workers.ABSENT)
+    return newcomer
 
 
 @pytest.fixture
@@ -106,18 +76,24 @@ def visit(browser):
 
 
 @pytest.fixture(scope="session")
-def probe_site(tmp_path_factory):
+def probe_site(built, tmp_path_factory):
     """A site of the figures in tests/extra_figures."""
-    out, traces = tmp_path_factory.mktemp("probe"), tmp_path_factory.mktemp("traces")
+    traces = tmp_path_factory.mktemp("traces")
     (traces / "probe.bin").write_bytes(bytes(range(6)))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(
             figures, "__path__", [*figures.__path__, str(Path(__file__).parents[1] / "extra_figures")]
         )
-        build(out, traces=traces, only=["maze", "probe", "sampler", "w2w"])
-    return out
+        return built("probe", traces=traces, only=["maze", "probe", "sampler", "w2w"])
+
+
+@pytest.fixture(scope="session")
+def regular_guest(browser, probe_site):
+    with closing(Visitor(browser, probe_site)) as visitor:
+        yield visitor
 
 
 @pytest.fixture
-def guest(visit, probe_site):
-    return visit(probe_site)
+def guest(regular_guest):
+    """A `visitor` to that site."""
+    yield from regular_guest.one_visit()

@@ -5,10 +5,11 @@ import re
 
 import pytest
 from playwright.sync_api import expect
+from support import axe
 from support.running import Cell
 
 from valuelab.lessons.lesson import read_lessons
-from valuelab.resources import LESSONS, STATIC
+from valuelab.resources import LESSONS
 from valuelab.site.build import build
 
 CQL, WALK = "exercise--cql", "exercise--walk"
@@ -192,10 +193,7 @@ def test_a_used_cell_is_accessible_on_a_phone(newcomer):
     assert box(cell.root) == size
     cell.run(press="Check")
     page.locator('[data-solution="cql"] summary').click()
-    page.evaluate((STATIC / "node_modules" / "axe-core" / "axe.min.js").read_text(encoding="utf-8"))
-    for scheme in ("light", "dark"):
-        page.emulate_media(color_scheme=scheme)
-        assert page.evaluate("axe.run().then((r) => r.violations.map((v) => [v.id, v.nodes[0].html]))") == []
+    assert axe.in_both_themes(page) == []
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 

@@ -10,7 +10,6 @@ from support.programs import need
 from support.reader import Reader
 
 from valuelab import registry
-from valuelab.resources import STATIC
 
 CHAPTER = "deadly-triad.html"
 WATCH_SHIFTS = """window.shifted = 0;
@@ -20,10 +19,10 @@ TWO_FRAMES = "new Promise((resume) => requestAnimationFrame(() => requestAnimati
 
 
 @pytest.fixture
-def reader(newcomer):
+def reader(passer_by):
     """A newcomer whose Python and Bokeh never arrive. The text needs neither."""
-    newcomer.host.faults.update({"assets/wasm*": "held", "assets/bokeh*": "held"})
-    return newcomer
+    passer_by.host.faults["assets/bokeh*"] = "held"
+    return passer_by
 
 
 @pytest.fixture
@@ -46,7 +45,7 @@ def test_search_by_keyboard_loads_on_use_and_opens_a_fold(reader):
     page.keyboard.press("/")
     page.keyboard.type("divergance γ")  # before the search has come, and misspelt
     expect(page.get_by_role("combobox")).to_have_value("divergance γ")
-    reader.host.faults.update({"assets/wasm*": "missing", "assets/bokeh*": "missing"})
+    reader.host.faults["assets/bokeh*"] = "missing"
     reader.host.released.set()
     hits = page.locator("#vl-hits").get_by_role("option")
     expect(hits.first.locator("mark", has_text="γ").first).to_be_visible()
@@ -248,30 +247,3 @@ def test_a_dark_chapter_prints_light_with_every_figure_and_fold(visitor, site, t
     expect(folded).to_be_hidden()
     page.emulate_media(media="print")
     expect(page.locator("html")).to_have_css("color-scheme", "light")
-
-
-@pytest.mark.full
-@pytest.mark.parametrize(
-    ("path", "width", "theme"),
-    [
-        (CHAPTER, 1280, "light"),
-        (CHAPTER, 360, "dark"),
-        ("index.html", 360, "light"),
-        ("gallery.html", 1280, "dark"),
-    ],
-)
-def test_axe_finds_nothing_in_a_page_or_its_search(reader, path, width, theme):
-    page = reader.open(f"{path}?theme={theme}")
-    page.set_viewport_size({"width": width, "height": 720})
-    page.evaluate((STATIC / "node_modules" / "axe-core" / "axe.min.js").read_text(encoding="utf-8"))
-
-    def violations(context):
-        found = page.evaluate("context => axe.run(context, { preload: false })", context)["violations"]
-        return [(each["id"], each["nodes"][0]["html"]) for each in found]
-
-    assert violations({"exclude": [".katex-html"]}) == []
-    assert page.evaluate("document.documentElement.scrollWidth") <= width
-    page.keyboard.press("/")
-    page.keyboard.type("target")
-    expect(page.locator("#vl-hits a").first).to_be_visible()
-    assert violations("#vl-search") == []

@@ -1,11 +1,15 @@
 """Firefox and WebKit: every figure, and the single files from disk."""
 
+import base64
+
+import numpy as np
 import pytest
 from selenium.webdriver import ActionChains, Keys
 from support import frames
 from support.engines import ENGINES, Window, listening
 from support.host import Host
 from support.reader import Reader
+from support.sharing import exported, greys
 from support.tour import Tour
 
 from valuelab import registry
@@ -17,17 +21,22 @@ DEEP = """const deep = (node, selector) => [...node.querySelectorAll("*"), ...(n
   (each) => each === node ? deep(node.shadowRoot, selector)
     : [...(each.matches(selector) ? [each] : []), ...(each.shadowRoot ? deep(each.shadowRoot, selector) : [])]);"""
 
-# For each plot on show, how many of its pixels have a colour. Axes and words are grey, so these are the data.
-COLOURED = f"""() => {{ {DEEP}
-  const coloured = (canvas) => {{
-    const {{ data }} = canvas.getContext("2d").getImageData(0, 0, canvas.width || 1, canvas.height || 1);
-    let count = 0;
-    for (let at = 0; at < data.length; at += 4) count += data[at + 3] > 0 && Math.abs(data[at] - data[at + 2]) > 30;
-    return count;
-  }};
-  const plots = [...document.querySelectorAll(".vl-plot")].filter((plot) => plot.offsetWidth);
-  return plots.map((plot) => deep(plot, "canvas").reduce((sum, canvas) => sum + coloured(canvas), 0));
-}}"""
+# For each plot on show, how many pixels its marks paint. One with no canvas has none.
+INK = """() => [...document.querySelectorAll(".vl-plot")].filter((plot) => plot.offsetWidth).map((plot) => {
+  const view = Object.values(Bokeh.index).find((each) => each.frame && plot.contains(each.el));
+  const canvas = view?.canvas_view.primary.ctx.canvas;
+  if (!canvas?.offsetWidth) return 0;
+  const { x, y, width, height } = view.frame.bbox, scale = canvas.width / canvas.offsetWidth;
+  const inside = [x + 2, y + 2, width - 4, height - 4].map((length) => Math.round(length * scale));
+  const paint = () => new Uint32Array(canvas.getContext("2d").getImageData(...inside).data.buffer);
+  // Grid lines are painted there too, so count what changes when the marks are taken away.
+  const marks = view.model.renderers.filter((each) => each.visible), marked = paint();
+  const show = (visible) => (marks.forEach((each) => (each.visible = visible)), view.repaint());
+  show(false);
+  const bare = paint();
+  show(true);
+  return marked.filter((pixel, at) => pixel !== bare[at]).length;
+})"""
 
 # Focus the first slider on show, and say which way it has room to go.
 FOCUS_SLIDER = f"""() => {{ {DEEP}
@@ -41,6 +50,23 @@ UNCHOSEN = f"""() => {{ {DEEP}
   const box = options.find((each) => each.offsetWidth).getBoundingClientRect();
   return [box.x + box.width / 2, box.y + box.height / 2];
 }}"""
+SAVE_PNG = """async () => {
+  const find = async (selector, words) => {
+    for (;;) {
+      const found = [...document.querySelectorAll(selector)].find((each) => each.textContent === words);
+      if (found) return found;
+      await new Promise((resume) => setTimeout(resume, 50));
+    }
+  };
+  (await find("button", "Share")).click();
+  (await find("[role=tab]", "Picture")).click();
+  const saved = new Promise((resolve) => {
+    HTMLAnchorElement.prototype.click = function () { resolve(this.href); };  // in place of a download
+  });
+  (await find("dialog button", "Save PNG")).click();
+  const bytes = new Uint8Array(await (await fetch(await saved)).arrayBuffer());
+  return btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+}"""
 
 
 @pytest.fixture(scope="module", params=ENGINES)
@@ -79,8 +105,9 @@ def assert_works(window, figure_id):
     if not model.chaotic:
         state = {name: type(model.defaults()[name])(value) for name, value in reader.state.items()}
         frames.assert_same_readouts(reader.readouts, frames.readouts(figure_id, **state))
-    plots = window.evaluate(COLOURED)
-    assert not plots or max(plots) > 50
+    inks = window.evaluate(INK)
+    assert bool(inks) == bool(registry.view_of(figure_id).scene(figure_id).plots)
+    assert all(ink > 20 for ink in inks), inks
     assert window.evaluate("() => document.documentElement.scrollWidth <= innerWidth")
     assert window.errors == []
 
@@ -104,6 +131,13 @@ def test_a_figure_is_live_and_drawn_and_agrees_with_the_host(window, host, figur
         assert_works(window, figure_id)
     finally:
         window.driver.switch_to.default_content()
+
+
+def test_the_share_dialogs_png_is_in_our_typeface(window, host, tmp_path):
+    window.driver.get(host.url("embed/w2w.html?theme=light"))
+    (ours,) = greys(base64.b64decode(window.evaluate(SAVE_PNG)))
+    first_letters = np.s_[55:115, 60:190]  # WebKit rounds letters' widths, so a whole line drifts
+    assert (abs(ours - greys(exported(tmp_path / "a.png", "w2w"))[0]) > 128)[first_letters].mean() < 0.03
 
 
 def test_a_figures_file_is_live_from_disk_and_in_a_sandbox(window, site, tmp_path):

@@ -1,27 +1,29 @@
-"""What every figure must do in the built site."""
+"""What every figure must do in the built site. One visit serves all of a figure's checks."""
 
+import json
+import random
 import re
 
+import numpy as np
 import pytest
-from support import frames, lettering
+from support import axe, frames, lettering, monkey, workers
 from support.reader import Reader
+from support.servers import manuals_site
+from support.sharing import Dialog, exported
 
 from valuelab import registry
-from valuelab.resources import STATIC
 
+NONSENSE = re.compile(r"\b(nan|NaN|inf|Infinity|None|null|undefined)\b|\[object")
 OVERFLOWS = """() => [document.documentElement, ...document.querySelectorAll(".vl-controls, .vl-numbers")]
   .filter((e) => e.scrollWidth > e.clientWidth + 1 || e.scrollHeight > e.clientHeight + 1).map((e) => e.className)"""
 WRAPPED = """() => [...document.querySelectorAll(".vl-heading")]
   .filter((e) => e.offsetHeight > 1.5 * parseFloat(getComputedStyle(e).lineHeight)).map((e) => e.textContent)"""
-
-
-def watched(visitor, figure_id, size, query=""):
-    """A figure in a window of this size, whose canvases tell where they put their words."""
-    page = visitor.context.new_page()
-    page.set_viewport_size({"width": size[0], "height": size[1]})
-    page.add_init_script(lettering.WATCH)
-    page.goto(visitor.host.url(f"embed/{figure_id}.html{query}"))
-    return Reader(page, figure_id).ready()
+INKED = """() => Object.values(Bokeh.index).filter((view) => view.frame && view.el.offsetWidth).map((view) => {
+  const { canvas } = view.canvas_view.primary.ctx;
+  const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d"); // reading its own logs a warning
+  copy.drawImage(canvas, 0, 0);
+  return copy.getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean);
+})"""
 
 
 def move(reader, control):
@@ -46,96 +48,196 @@ def move(reader, control):
     reader.settle()
 
 
-@pytest.mark.sampled
-def test_every_control_changes_the_plotted_data(visitor, figure_id):
-    reader = visitor.embed(figure_id).ready()
-    reader.open_more()
-
-    def changes(control, state):
-        reader.set(**state)
-        if not reader.widget(control.name).is_visible():
-            return False
-        before = reader.picture
-        move(reader, control)
-        assert reader.state[control.name] != state[control.name]
-        return reader.picture != before
-
-    # A control may show only for an option that no preset chooses.
-    controls, states = registry.model_of(figure_id).controls().values(), frames.named_states(figure_id)
-    states += [states[0] | {each.name: option} for each in controls for option in each.options or ()]
-    for control in controls:
-        assert any(changes(control, state) for state in states), control.name
+def show_in(reader, width, height, theme=None, more=True):
+    """Give the page a window of this size, this theme or the system's, and the controls behind More or not."""
+    reader.page.set_viewport_size({"width": width, "height": height})
+    reader.page.evaluate(
+        """([theme, more]) => {
+          const { dataset } = document.documentElement;
+          theme ? (dataset.theme = theme) : delete dataset.theme;
+          for (const fold of document.querySelectorAll(".vl-more")) fold.open = more;
+          dispatchEvent(new Event("resize"));
+          scrollTo({ top: 0, behavior: "instant" });
+        }""",
+        [theme, more],
+    )
+    reader.laid_out()
 
 
-def test_presets_actions_and_reset_give_the_hosts_readouts(visitor, figure_id):
-    model, reader = registry.model_of(figure_id), visitor.embed(figure_id).ready()
-    start = reader.picture
+def assert_is_a_fresh_computation(reader):
+    fresh, shown = frames.frame(reader.id, **reader.state), json.loads(reader.picture)
+    frames.assert_same_readouts(reader.readouts, {name: each.value for name, each in fresh.readouts.items()})
+    for name, columns in shown.items():
+        for key, column in columns.items() if name != "diagrams" and name not in fresh.images else ():
+            expected = fresh.columns(name)[key] if name in fresh.series else []
+            if isinstance(expected, list):
+                assert column == expected
+            else:
+                np.testing.assert_allclose(
+                    np.array(column, float), expected, rtol=1e-6, atol=1e-8, err_msg=name
+                )
 
-    def press(label, state):
-        reader.button(label).click()
-        reader.settle()
-        assert reader.state == state
-        if not model.chaotic:
-            frames.assert_same_readouts(reader.readouts, frames.readouts(figure_id, **state))
-        assert not re.search(r"\b(nan|NaN|inf|None|undefined)\b", reader.card.inner_text())
 
-    for name, preset in model.presets.items():
-        press(preset.label, model.preset(name))
-        assert reader.button(preset.label).get_attribute("aria-pressed") == "true"
-    for label, control, add in model.buttons.values():
+@pytest.fixture(scope="class")
+def entry(site, figure_id):
+    return next(each for each in json.loads((site / "figures.json").read_bytes()) if each["id"] == figure_id)
+
+
+@pytest.fixture(scope="class")
+def arrival(regular, entry):
+    """The figure, from a mangled link, under the manual's policy, while Python seems to be loading."""
+    page, path = regular.context.new_page(), f"embed/{entry['id']}.html"
+    page.add_init_script(f"{lettering.WATCH}; {workers.HELD}")
+    regular.host.policies[path] = re.search(r'Content-Security-Policy "(.*)"', manuals_site())[1]
+    page.goto(regular.host.url(path + monkey.mangled_query(random.Random(entry["id"]), entry)))
+    regular.host.policies.clear()
+    yield Reader(page, entry["id"])
+    page.close()
+
+
+@pytest.fixture
+def reader(arrival, regular):
+    """That same page, live and at its defaults. It may log no error, and may not leave the site."""
+    arrival.page.evaluate("document.querySelector('[data-dismiss]').click()")
+    arrival.call("(document.querySelector('[data-reset]').click(), releasePython())")
+    arrival.set(**registry.model_of(arrival.id).defaults())
+    show_in(arrival, 960, 540)
+    yield arrival
+    assert regular.complaints() == ([], [])
+
+
+class TestFigure:
+    @pytest.mark.sampled
+    def test_a_mangled_link_and_a_monkey_do_no_harm_while_python_loads(self, arrival, regular, entry):
+        assert arrival.page.evaluate("window.released") is None, "this check must be a visit's first"
+        assert arrival.page.locator("#planted").count() == 0
+        state = arrival.state
+        for control in entry["controls"]:
+            value = state[control["name"]]
+            assert value in monkey.ends(control) or control["min"] <= value <= control["max"]
+        arrival.button("Dismiss").click()
+        seen = arrival.page.evaluate(monkey.BURST, monkey.events(random.Random(arrival.id), entry, 30))
+        assert not NONSENSE.search(seen)
+        assert regular.complaints() == ([], [])
+
+    def test_presets_actions_and_reset_give_the_hosts_readouts(self, reader):
+        model, start = registry.model_of(reader.id), reader.picture
+
+        def press(label, state):
+            reader.button(label).click()
+            reader.settle()
+            assert reader.state == state
+            if not model.chaotic:
+                frames.assert_same_readouts(reader.readouts, frames.readouts(reader.id, **state))
+            assert not NONSENSE.search(reader.card.inner_text())
+
+        for name, preset in model.presets.items():
+            press(preset.label, model.preset(name))
+            assert reader.button(preset.label).get_attribute("aria-pressed") == "true"
+        for label, control, add in model.buttons.values():
+            press("Reset", model.defaults())
+            press(label, model.defaults() | {control: model.defaults()[control] + add})
         press("Reset", model.defaults())
-        press(label, model.defaults() | {control: model.defaults()[control] + add})
-    press("Reset", model.defaults())
-    assert reader.picture == start
+        assert reader.picture == start
 
+    @pytest.mark.sampled
+    @pytest.mark.parametrize(
+        ("width", "height", "theme"),
+        [(960, 540, "dark"), pytest.param(1280, 720, "projector", marks=pytest.mark.full)],
+    )
+    def test_it_fills_a_frame_with_nothing_cut_off(self, reader, width, height, theme):
+        show_in(reader, width, height, theme, more=theme != "projector")  # there those controls may scroll
+        heights = set()
+        for state in frames.named_states(reader.id):
+            reader.set(**state)
+            assert reader.page.evaluate(OVERFLOWS) == []
+            assert reader.page.evaluate(WRAPPED) == []
+            assert lettering.faults(reader.page) == []
+            assert reader.card.bounding_box()["height"] == pytest.approx(height, abs=1)
+            heights.add(round(reader.card.locator(".vl-stage").bounding_box()["height"]))
+        assert max(heights) - min(heights) <= 1, (
+            "the words under the plots outgrew their room, so the plots jump"
+        )
+        assert min(heights) > 0.45 * height
 
-@pytest.mark.sampled
-def test_extremes_and_back_restore_the_picture(visitor, figure_id):
-    model, reader = registry.model_of(figure_id), visitor.embed(figure_id).ready()
-    start = reader.picture
-    for state in model.extremes(model.defaults()):
-        # A long run gets a moment to draw, and is then overtaken.
-        reader.call("Promise.race([f.set(x), new Promise((resume) => setTimeout(resume, 400))])", state)
-    reader.set(**model.defaults())
-    assert reader.picture == start
+    @pytest.mark.sampled
+    def test_it_fits_a_phone_and_axe_finds_nothing_serious(self, reader):
+        show_in(reader, 360, 640)
+        for state in frames.named_states(reader.id):
+            reader.set(**state)
+            assert reader.page.evaluate("document.documentElement.scrollWidth") <= 360
+            assert lettering.faults(reader.page) == []
+        found = axe.in_both_themes(reader.page)
+        reader.page.emulate_media(color_scheme="light")
+        assert axe.serious(found) == []
 
+    @pytest.mark.sampled
+    def test_every_control_changes_the_plotted_data(self, reader):
+        def changes(control, state):
+            reader.set(**state)
+            if not reader.widget(control.name).is_visible():
+                return False
+            before = reader.picture
+            move(reader, control)
+            assert reader.state[control.name] != state[control.name]
+            return reader.picture != before
 
-@pytest.mark.sampled
-@pytest.mark.parametrize(
-    ("size", "theme"),
-    [
-        ((960, 540), "dark"),
-        pytest.param((1280, 720), "projector", marks=pytest.mark.full),
-    ],
-)
-def test_it_fills_a_frame_with_nothing_cut_off(visitor, figure_id, size, theme):
-    reader = watched(visitor, figure_id, size, f"?theme={theme}")
-    if theme != "projector":  # there the controls behind "More" may scroll
-        reader.open_more()
-    heights = set()
-    for state in frames.named_states(figure_id):
-        reader.set(**state)
-        assert reader.page.evaluate(OVERFLOWS) == []
-        assert reader.page.evaluate(WRAPPED) == []
-        assert lettering.faults(reader.page) == []
-        assert reader.card.bounding_box()["height"] == pytest.approx(size[1], abs=1)
-        heights.add(round(reader.card.locator(".vl-stage").bounding_box()["height"]))
-    assert max(heights) - min(heights) <= 1, "the words under the plots outgrew their room, so the plots jump"
-    assert min(heights) > 0.45 * size[1]
+        # A control may show only for an option that no preset chooses.
+        controls, states = registry.model_of(reader.id).controls().values(), frames.named_states(reader.id)
+        states += [states[0] | {each.name: option} for each in controls for option in each.options or ()]
+        for control in controls:
+            assert any(changes(control, state) for state in states), control.name
 
+    @pytest.mark.sampled
+    def test_each_extreme_is_drawn_to_its_last_frame_and_the_picture_comes_back(self, reader):
+        model, start = registry.model_of(reader.id), reader.picture
+        for state in model.extremes(model.defaults()):
+            reader.set(**state)
+            assert not NONSENSE.search(reader.card.inner_text()), state
+        reader.set(**model.defaults())
+        assert reader.picture == start
+        assert all(reader.page.evaluate(INKED))
 
-@pytest.mark.sampled
-def test_it_fits_a_phone_and_axe_finds_nothing_serious(visitor, figure_id):
-    reader = watched(visitor, figure_id, (360, 640))
-    reader.open_more()
-    for state in frames.named_states(figure_id):
-        reader.set(**state)
-        assert reader.page.evaluate("document.documentElement.scrollWidth") <= 360
-        assert lettering.faults(reader.page) == []
-    reader.page.add_script_tag(path=STATIC / "node_modules" / "axe-core" / "axe.min.js")
-    for scheme in ("light", "dark"):
-        reader.page.emulate_media(color_scheme=scheme)
-        found = reader.page.evaluate("axe.run({ preload: false })")["violations"]
-        assert [
-            (v["id"], v["nodes"][0]["html"]) for v in found if v["impact"] in ("serious", "critical")
-        ] == []
+    @pytest.mark.full
+    def test_tab_reaches_every_control_button_and_plot(self, reader):
+        stops = "[data-mount^=control], button, .vl-plot"
+        wanted = reader.card.locator(stops).filter(visible=True).count()
+        reader.page.evaluate(
+            """(stops) => {
+              window.reached = new Set();
+              addEventListener("keyup", () => reached.add(document.activeElement.closest(stops)), true);
+              document.activeElement.blur();
+              getSelection().collapse(document.body);
+            }""",
+            stops,
+        )
+        for _ in range(wanted + 8):
+            reader.page.keyboard.press("Tab")
+        assert reader.page.evaluate("(reached.delete(null), reached.size)") == wanted
+
+    @pytest.mark.full
+    def test_it_survives_the_monkey(self, request, reader, entry):
+        rng = random.Random(reader.id)
+        seen = reader.page.evaluate(monkey.BURST, monkey.events(rng, entry, 150))
+        # It ends a few steps from a preset, since the farthest corners of some figures take minutes.
+        reader.button(rng.choice(entry["presets"])["label"]).click()
+        seen += reader.page.evaluate(monkey.BURST, monkey.nudges(rng, entry))
+        reader.settle()
+        assert not NONSENSE.search(seen + reader.card.inner_text())
+        assert all(reader.page.evaluate(INKED))
+        if registry.model_of(reader.id).chaotic:
+            again = request.getfixturevalue("newcomer").embed(reader.id)  # a Python that has seen nothing
+            again.set(**reader.state)
+            assert again.picture == reader.picture
+        else:
+            assert_is_a_fresh_computation(reader)
+
+    @pytest.mark.full
+    def test_the_share_dialog_draws_it_as_the_command_does(self, reader, tmp_path):
+        saved = Dialog(reader).tab("Picture").save("Save SVG")
+        reader.page.keyboard.press("Escape")
+        ours, theirs = (
+            re.findall(rb"<(\w+)", svg) for svg in (saved, exported(tmp_path / "a.svg", reader.id))
+        )
+        assert set(ours) == set(theirs)
+        assert len(ours) == pytest.approx(len(theirs), rel=0.1)

@@ -1,33 +1,50 @@
 """What every page outside embed/ must do. test_every_figure.py does the same for those."""
 
 import pytest
+from playwright.sync_api import expect
+from support import axe
 
-from valuelab.resources import STATIC
+from valuelab.resources import LESSONS, pages_in
 
 pytestmark = pytest.mark.full
 
-# KaTeX is most of a page's markup, and test_every_figure.py checks it.
-SERIOUS = """async () => (await axe.run({ exclude: [".katex"] }, { preload: false, resultTypes: ["violations"] }))
-  .violations
-  .filter((found) => ["serious", "critical"].includes(found.impact))
-  .map((found) => [found.id, found.nodes[0].html.slice(0, 200)])"""
+PAGES = {f"{path.stem.lstrip('0123456789').lstrip('-')}.html" for path in pages_in(LESSONS)}
+PAGES |= {"gallery.html", "lab.html", "practice.html", "review.html"}
+PAGES |= {
+    f"slides/{path.stem.partition('-')[2]}{window}.html"
+    for path in LESSONS.glob("slides/*.md")
+    for window in ("", ".speaker")
+}
+SPOTLESS = (
+    "deadly-triad.html",
+    "gallery.html",
+    "index.html",
+)  # between them they have all of the pages' parts
 
 
-@pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 360)])
-def test_it_fits_and_axe_finds_nothing_serious_with_every_fold_open(visitor, site, scheme, width):
-    paths = [
-        path.relative_to(site).as_posix() for path in (*site.glob("*.html"), *site.glob("slides/*.html"))
-    ]
-    assert {"index.html", "review.html", "slides/dqn.html"} < set(paths)
-    found = {}
-    for path in paths:
-        page = visitor.context.new_page()
+def test_these_are_all_the_pages(site):
+    built = {path.relative_to(site).as_posix() for path in site.rglob("*.html")}
+    assert {path for path in built if not path.startswith("embed/")} == PAGES
+
+
+@pytest.mark.parametrize("path", sorted(PAGES))
+def test_it_fits_and_axe_finds_nothing_serious_with_every_fold_open(passer_by, path):
+    passer_by.host.faults.update({"assets/bokeh*": "held", "assets/lab-*.bin": "held"})
+    page = passer_by.context.new_page()
+    page.emulate_media(reduced_motion="reduce")
+    page.goto(passer_by.host.url(path))
+    page.evaluate("document.querySelectorAll('main details').forEach((fold) => (fold.open = true))")
+    for scheme, width in (("light", 1280), ("dark", 360)):
         page.set_viewport_size({"width": width, "height": 720})
-        page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
-        page.goto(visitor.host.url(path))
-        page.evaluate("document.querySelectorAll('main details').forEach((fold) => (fold.open = true))")
-        assert page.evaluate("document.documentElement.scrollWidth") <= width, path
-        page.add_script_tag(path=STATIC / "node_modules" / "axe-core" / "axe.min.js")
-        found[path] = page.evaluate(SERIOUS)
-        page.close()
-    assert {path: faults for path, faults in found.items() if faults} == {}
+        page.emulate_media(color_scheme=scheme)
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        # KaTeX is most of a page's markup, and test_every_figure.py checks it.
+        found = axe.violations(page, {"exclude": [".katex-html" if path in SPOTLESS else ".katex"]})
+        assert (found if path in SPOTLESS else axe.serious(found)) == []
+        if path == "index.html":
+            page.keyboard.press("/")
+            page.keyboard.type("target")
+            expect(page.locator("#vl-hits a").first).to_be_visible()
+            assert axe.violations(page, "#vl-search") == []
+            page.keyboard.press("Escape")
+    assert passer_by.complaints() == ([], [])

@@ -1,15 +1,12 @@
 """The built folder on real servers, under a sub-path with a space, over plain HTTP."""
 
-import re
 from urllib.parse import quote
 from urllib.request import urlopen
 
 import pytest
 from playwright.sync_api import expect
-from support.servers import nginx, python_server
+from support.servers import manuals_site, nginx, python_server
 from support.tour import Tour
-
-from valuelab.resources import STATIC
 
 pytestmark = pytest.mark.full
 
@@ -45,12 +42,10 @@ def test_it_works_unchanged_on_a_stock_server(newcomer, root, tmp_path, server):
 
 
 def test_everything_works_under_the_manuals_headers_and_policy(site, newcomer, root, tmp_path):
-    manual = (STATIC.parent / "docs" / "hosting.md").read_text(encoding="utf-8")
-    (recipe,) = re.findall(r"(?s)```nginx\n(.*?)```", manual)
     player = "https://www.youtube-nocookie.com/embed/*"
     newcomer.context.route(player, lambda route: route.fulfill(body="<p>Playing", content_type="text/html"))
     newcomer.context.add_init_script(NOTE_VIOLATIONS)
-    with nginx(root, tmp_path, recipe) as port:
+    with nginx(root, tmp_path, manuals_site()) as port:
         top = f"http://127.0.0.1:{port}/{quote(FOLDER)}/"
         (wasm,) = site.glob("assets/wasm.*")
         for path, caching in [
@@ -79,9 +74,10 @@ def test_everything_works_under_the_manuals_headers_and_policy(site, newcomer, r
         page.keyboard.press("Escape")
         page.click('[data-opens="offline"]')
         expect(page.locator(".vl-keep[open] [role=status]")).to_contain_text("Saved:", timeout=60_000)
-        for embed in sorted(site.glob("embed/*.html")):
-            page.goto(f"{top}embed/{embed.name}")
-            page.evaluate("(id) => valuelab.figure(id).ready", embed.stem)
+        # test_every_figure.py holds each figure's page to the policy. These make the worker load more under it.
+        for figure_id in ("projection", "double-dqn", "pixels"):
+            page.goto(f"{top}embed/{figure_id}.html")
+            page.evaluate("(id) => valuelab.figure(id).ready", figure_id)
         assert newcomer.errors == []
 
     page.reload()  # the saved copy keeps the policy, which stops a script that the site didn't write

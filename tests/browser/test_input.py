@@ -27,21 +27,6 @@ def test_arrow_keys_on_a_plot_do_what_a_click_does(visitor):
     expect(reader.slider("gamma")).to_be_focused()
 
 
-@pytest.mark.full
-def test_tab_reaches_every_control_button_and_plot(visitor, figure_id):
-    reader = visitor.embed(figure_id).ready()
-    reader.open_more()
-    stops = "[data-mount^=control], button, .vl-plot"
-    wanted = reader.card.locator(stops).filter(visible=True).count()
-    reader.page.evaluate(
-        "window.reached = new Set(); document.activeElement.blur(); getSelection().collapse(document.body)"
-    )
-    for _ in range(wanted + 8):
-        reader.page.keyboard.press("Tab")
-        reader.page.evaluate("stops => reached.add(document.activeElement.closest(stops))", stops)
-    assert reader.page.evaluate("(reached.delete(null), reached.size)") == wanted
-
-
 def test_a_finger_works_a_figure_on_a_phone_and_a_swipe_over_a_plot_scrolls(browser, regular):
     phone = browser.new_context(viewport={"width": 360, "height": 640}, has_touch=True, is_mobile=True)
     page = phone.new_page()

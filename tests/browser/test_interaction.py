@@ -9,20 +9,12 @@ import valuelab
 from valuelab.kit.theme import TONES
 
 
-@pytest.mark.parametrize(
-    ("query", "named"),
-    [
-        ("gamma=7", "gamma must be a number from 0 to 1, not “7”"),
-        ("gamma=", "gamma must be"),
-        ("gamma=NaN", "“NaN”"),
-        ("gamma=0,5", "“0,5”"),
-        ("updates=<img src=x>", "“<img src=x>”"),
-        ("constructor=1", "no control “constructor”"),
-    ],
-)
-def test_a_bad_value_in_a_url_is_named_and_the_rest_apply(visitor, query, named):
-    reader = visitor.embed("w2w", f"?{query}&alpha=0.2&utm_source=mail").ready()
-    expect(reader.card.get_by_role("alert")).to_contain_text(named)
+def test_a_bad_value_in_a_url_is_named_and_the_rest_apply(visitor):
+    reader = visitor.embed(
+        "w2w", "?gamma=7&updates=<img src=x>&controls=<b>a</b>&alpha=0.2&utm_source=mail"
+    ).ready()
+    for named in ("gamma must be a number from 0 to 1, not “7”", "“<img src=x>”", "“<b>a</b>”"):
+        expect(reader.card.get_by_role("alert")).to_contain_text(named)
     assert "utm" not in reader.card.get_by_role("alert").inner_text()
     assert reader.state == {"gamma": 0.9, "alpha": 0.2, "updates": "first"}
     assert reader.readouts["factor"] == pytest.approx(1.16)
@@ -104,7 +96,7 @@ def test_a_click_on_the_sweep_sets_the_period_or_the_rate(visitor):
     assert reader.state["period"] == pytest.approx(19, abs=1)
     expect(reader.slider("period")).to_have_attribute("aria-valuetext", str(reader.state["period"]))
     reader.set(target="polyak")
-    reader.page.wait_for_timeout(200)  # the plot that has just appeared is measuring itself
+    reader.laid_out()  # the plot that has just appeared is measuring itself
     reader.click_plot(2, 0.1, 1)
     assert reader.state["tau"] == pytest.approx(0.1, rel=0.05)
 
@@ -150,8 +142,8 @@ def test_the_text_sets_a_figure_and_the_wheel_scrolls_past_it(visitor):
     page.wait_for_function("top => scrollY > top + 100", arg=top)
 
 
-def test_plots_follow_the_theme_and_the_choice_is_remembered(newcomer):
-    page = newcomer.open("index.html")
+def test_plots_follow_the_theme_and_the_choice_is_remembered(passer_by):
+    page = passer_by.open("index.html")
     colours = """() => [...Bokeh.documents[0].all_models]
       .filter((m) => m.type === "Line").map((m) => m.line_color.value)"""
     expect(page.locator("[data-figure]")).to_have_attribute("data-mounted", "")
@@ -159,7 +151,7 @@ def test_plots_follow_the_theme_and_the_choice_is_remembered(newcomer):
     page.get_by_role("button", name="light and dark").click()
     assert TONES["danger"]["dark"] in page.evaluate(colours)
     for path, theme in (("embed/w2w.html", "dark"), ("embed/w2w.html?theme=light", "light")):
-        page.goto(newcomer.host.url(path))
+        page.goto(passer_by.host.url(path))
         expect(page.locator("[data-figure]")).to_have_attribute("data-mounted", "")
         assert TONES["danger"][theme] in page.evaluate(colours)
 

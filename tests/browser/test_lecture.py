@@ -3,10 +3,11 @@
 import pytest
 from playwright.sync_api import expect
 from pptx import Presentation
+from support import axe
 from support.reader import Reader
 from support.slides import plotted, printed
 
-from valuelab.resources import LESSONS, STATIC
+from valuelab.resources import LESSONS
 
 TRIAD = "slides/deadly-triad.html"
 FIRST = {"gamma": 0.9, "alpha": 0.1, "updates": "first"}
@@ -27,9 +28,7 @@ def speaker_view(page):
 
 
 def violations(page):
-    page.evaluate((STATIC / "node_modules" / "axe-core" / "axe.min.js").read_text(encoding="utf-8"))
-    found = page.evaluate("axe.run({ preload: false })")["violations"]
-    return [(each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] != "moderate"]
+    return [each for each in axe.violations(page) if each[0] != "moderate"]
 
 
 def test_steps_drive_the_figure_from_a_link_forwards_and_backwards(visitor):

@@ -5,7 +5,7 @@ import re
 
 import pytest
 from playwright.sync_api import expect
-from support import frames
+from support import frames, workers
 from support.reader import Reader
 
 RUNTIME = "assets/wasm.*"
@@ -32,14 +32,16 @@ def test_the_first_frame_comes_before_python_and_early_input_is_kept(newcomer):
     assert newcomer.host.count("assets/extras.*") + newcomer.host.count("assets/linalg.*") == 0
 
 
-def test_a_link_never_shows_the_defaults_picture(newcomer):
-    newcomer.host.faults[RUNTIME] = "held"
-    reader = newcomer.embed("w2w", "?gamma=0.4&alpha=0.2")
+def test_a_link_never_shows_the_defaults_picture(visitor):
+    page = visitor.context.new_page()
+    page.add_init_script(workers.HELD)
+    page.goto(visitor.host.url("embed/w2w.html?gamma=0.4&alpha=0.2"))
+    reader = Reader(page, "w2w")
     expect(reader.slider("gamma")).to_have_attribute("aria-valuenow", "0.4")
     assert json.loads(reader.picture)["growing"]["y"] == []
     assert reader.readouts == {}
     expect(reader.card.locator(".vl-summary")).to_be_hidden()
-    newcomer.host.mend()
+    page.evaluate("releasePython()")
     expect(reader.card.locator(".vl-summary")).to_contain_text("0.960")
     expect(reader.card.locator(".vl-summary")).to_be_visible()
 
@@ -73,18 +75,8 @@ def test_a_figure_that_the_build_took_for_simpler_than_it_is_fetches_the_rest_of
     )
 
 
-@pytest.mark.full
-def test_python_needs_no_stack_switching(newcomer, site):
-    (script,) = site.glob("assets/worker.*")
-    without = "delete WebAssembly.Suspending; delete WebAssembly.promising; delete WebAssembly.Suspender;"
-    newcomer.host.pages[f"assets/{script.name}"] = without + script.read_text(encoding="utf-8")
-    newcomer.context.add_init_script("delete window.SharedWorker")  # so that the test can reach the worker
-    reader = newcomer.embed("random-walk").ready()
-    assert reader.page.workers[0].evaluate("typeof WebAssembly.Suspending") == "undefined"
-    assert reader.readouts["ve_td_limit"] == pytest.approx(0.013627, abs=1e-6)
-
-
 IPAD = """
+delete WebAssembly.Suspending; delete WebAssembly.promising; delete WebAssembly.Suspender;
 Object.defineProperties(navigator, {
   platform: { value: "MacIntel" },
   userAgent: { value: "Mozilla/5.0 (Macintosh; Intel Mac OS X) AppleWebKit/605.1.15 Version/18.3 Safari/605.1.15" },
@@ -101,12 +93,13 @@ self.exported = [];
 
 @pytest.mark.full
 @pytest.mark.parametrize("device", [IPAD, ""], ids=["iPad", "another"])
-def test_python_runs_without_wasm_gc_on_an_ipad(newcomer, site, device):
+def test_python_runs_without_stack_switching_or_wasm_gc_on_an_ipad(newcomer, site, device):
     (script,) = site.glob("assets/worker.*")
     newcomer.host.pages[f"assets/{script.name}"] = device + WATCH_WASM + script.read_text(encoding="utf-8")
-    newcomer.context.add_init_script("delete window.SharedWorker")  # so that the test can reach the worker
-    reader = newcomer.embed("double-dqn", "?actions=2").ready()
-    assert reader.readouts["expected_dqn"] == pytest.approx(0.56418958)
+    newcomer.context.add_init_script(workers.UNSHARED)
+    reader = newcomer.embed("random-walk").ready()
+    assert reader.readouts["ve_td_limit"] == pytest.approx(0.013627, abs=1e-6)
+    assert reader.page.workers[0].evaluate("'Suspending' in WebAssembly") == (not device)
     exported = reader.page.workers[0].evaluate("exported")
     assert [name in exported for name in ("trampoline_call", "Jsv_GetError_import")] == [not device] * 2
 
@@ -115,25 +108,38 @@ def slow(*values):
     return pytest.param(*values, marks=pytest.mark.full)
 
 
-ASSETS = ("wasm", "bokeh", "worker", "extras", "engine", "stdlib", "packages", "numpy", "figure-double-dqn")
-QUICK = {("wasm", "cut"), ("bokeh", "missing"), ("worker", "missing"), ("extras", "missing")}
+ASSETS = ("worker", "bokeh", "figure-double-dqn", "engine", "wasm", "stdlib", "packages", "numpy", "extras")
 
 
-@pytest.mark.parametrize(
-    ("asset", "fault"),
-    [(a, f) if (a, f) in QUICK else slow(a, f) for a in ASSETS for f in ("missing", "cut", "stalled")],
-)
-def test_a_failed_file_gives_a_message_and_retry(newcomer, site, asset, fault):
-    if fault == "stalled" and asset not in ("wasm", "worker"):  # those two wait for as long as a reader would
-        for script in (*site.glob("assets/valuelab.*"), *site.glob("assets/worker.*")):
-            newcomer.host.pages[f"assets/{script.name}"], found = re.subn(
-                r"\b15e3\b", "4e3", script.read_text("utf-8")
-            )
-            assert found
-    newcomer.host.faults[f"assets/{asset}.*"] = fault
+@pytest.mark.parametrize("fault", ["missing", slow("cut")])
+def test_each_failed_file_in_turn_gives_a_message_and_retry(newcomer, fault):
+    """All of them fail, and each is mended only once it has been named. tests/typescript/ has more kinds of fault."""
+    broken = newcomer.host.faults
+    broken.update({f"assets/{asset}.*": fault for asset in ASSETS})
     reader = newcomer.embed("double-dqn", "?actions=2")
-    expect(reader.card.locator(".vl-failure")).to_contain_text(asset, timeout=45_000)
-    expect(reader.card.locator(".vl-title")).to_be_visible()
+    failure = reader.card.locator(".vl-failure")
+    while broken:
+        names = re.compile(rf"(?<![\w-])({'|'.join(pattern[7:-2] for pattern in broken)})\.\w+\.")
+        expect(failure).to_contain_text(names, timeout=90_000)
+        expect(reader.card.locator(".vl-title")).to_be_visible()
+        if named := names.search(failure.inner_text()):
+            del broken[f"assets/{named[1]}.*"]
+            reader.button("Retry").click()
+    assert reader.ready().readouts["expected_dqn"] == pytest.approx(0.56418958)
+    expect(failure).to_be_hidden()
+
+
+@pytest.mark.parametrize("asset", ["bokeh", slow("worker")])
+def test_a_stalled_file_gives_a_message_and_retry(newcomer, asset):
+    newcomer.context.clock.install()
+    newcomer.host.faults[f"assets/{asset}.*"] = "stalled"
+    reader = newcomer.embed("double-dqn", "?actions=2")
+    if asset == "bokeh":  # so that the jump of the clock finds Python idle
+        expect(reader.card.locator(".vl-summary")).to_be_visible(timeout=90_000)
+    for _ in range(10):
+        if not reader.button("Retry").is_visible():
+            newcomer.context.clock.run_for(8000)
+    expect(reader.card.locator(".vl-failure")).to_contain_text(asset)
     newcomer.host.mend()
     reader.button("Retry").click()
     assert reader.ready().readouts["expected_dqn"] == pytest.approx(0.56418958)
@@ -174,19 +180,21 @@ def test_a_figure_recovers_when_the_network_returns(visitor, told):
 
 
 @pytest.mark.parametrize("fault", ["missing", slow("cut"), slow("stalled")])
-def test_without_the_pages_script_the_text_reads_and_the_figure_says_so(newcomer, fault):
-    newcomer.host.faults["assets/valuelab.*"] = fault
-    page = newcomer.open("index.html", wait_until="commit")
+def test_without_the_pages_script_the_text_reads_and_the_figure_says_so(passer_by, fault):
+    passer_by.host.faults["assets/valuelab.*"] = fault
+    page = passer_by.open("index.html", wait_until="commit")
     expect(page.get_by_role("heading", level=1)).to_be_visible()
     page.wait_for_function("document.getAnimations().length")
     page.evaluate("document.getAnimations().forEach((each) => each.finish())")
-    newcomer.host.mend()
+    passer_by.host.mend()
     page.get_by_role("link", name="Retry").click()
     page.wait_for_function("window.valuelab")
-    assert Reader(page, "w2w").ready().readouts["factor"] == pytest.approx(1.08)
+    reader = Reader(page, "w2w")
+    reader.slider("gamma").press("ArrowLeft")
+    expect(reader.card.locator(".vl-readouts [data-slot=factor]")).to_have_text("1.078")
 
 
-@pytest.mark.parametrize("width", [1280, 360])
+@pytest.mark.parametrize("width", [slow(1280), 360])
 def test_figures_mount_as_they_come_near_and_move_nothing(newcomer, width):
     newcomer.host.faults["assets/bokeh.*"] = "held"
     page = newcomer.context.new_page()
@@ -230,13 +238,9 @@ def test_one_interpreter_serves_pages_and_frames_which_keep_their_own_states(bro
     assert interpreters(browser, newcomer) == ["shared_worker"]
 
 
-SILENT = "window.SharedWorker = class { port = new MessageChannel().port1 }"
-
-
-@pytest.mark.parametrize("sharing", ["delete window.SharedWorker", slow(SILENT)], ids=["refused", "silent"])
-def test_without_sharing_or_storage_a_frame_has_its_own_worker_until_it_is_out_of_sight(newcomer, sharing):
+def test_without_sharing_or_storage_a_frame_has_its_own_worker_until_it_is_out_of_sight(newcomer):
     blocked = "Object.defineProperty(window, 'localStorage', { get() { throw new Error('blocked') } })"
-    newcomer.context.add_init_script(f"{sharing}; {blocked}")
+    newcomer.context.add_init_script(f"{workers.UNSHARED}; {blocked}")
     page, (reader,) = deck(newcomer, 1)
     reader.set(gamma=0.6)
     (worker,) = page.workers

@@ -5,11 +5,11 @@ from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect
+from support import axe
 from support.reader import Reader
 from support.tour import Tour
 
 from valuelab.assets import Files
-from valuelab.resources import STATIC
 from valuelab.site import offline
 
 WORKERS = "async () => (await navigator.serviceWorker.getRegistrations()).length"
@@ -60,10 +60,7 @@ def test_only_a_press_saves_and_the_copy_outlives_the_host_until_it_is_removed(s
         0,
     )
     expect(press(page)).to_contain_text("Saved:", timeout=60_000)
-    page.add_script_tag(path=STATIC / "node_modules" / "axe-core" / "axe.min.js")
-    for scheme in ("light", "dark"):
-        page.emulate_media(color_scheme=scheme)
-        assert page.evaluate("axe.run('.vl-keep', { preload: false })")["violations"] == []
+    assert axe.in_both_themes(page, ".vl-keep") == []
     page.close()
     stop(newcomer)
 
@@ -87,14 +84,14 @@ def test_only_a_press_saves_and_the_copy_outlives_the_host_until_it_is_removed(s
         newcomer.open("index.html")
 
 
-def test_plain_http_says_that_it_needs_https(newcomer):
-    expect(press(newcomer.open("index.html", "course.test"))).to_contain_text("needs HTTPS")
-    assert newcomer.errors == []
+def test_plain_http_says_that_it_needs_https(passer_by):
+    expect(press(passer_by.open("index.html", "course.test"))).to_contain_text("needs HTTPS")
+    assert passer_by.errors == []
 
 
 @pytest.mark.full
-def test_a_bad_reply_or_cancel_saves_nothing_and_trying_again_does(site, newcomer):
-    page, host = newcomer.open("index.html"), newcomer.host
+def test_a_bad_reply_or_cancel_saves_nothing_and_trying_again_does(site, passer_by):
+    page, host = passer_by.open("index.html"), passer_by.host
     text = (site / "approximation.html").read_text(encoding="utf-8")
     status = None
     for faults, pages, words in [

@@ -1,20 +1,18 @@
 """The share dialog, used as an instructor would, and held to what the command makes."""
 
-import base64
 import html
 import io
 import re
-from contextlib import closing
 from urllib.parse import parse_qsl, urlsplit
 
 import numpy as np
 import pytest
 import zxingcpp
-from PIL import Image, ImageSequence
+from PIL import Image
 from playwright.sync_api import expect
-from support.engines import ENGINES, Window
-from support.host import Host
+from support import axe
 from support.reader import Reader
+from support.sharing import Dialog, exported, greys
 
 from valuelab.cli import main
 from valuelab.resources import STATIC
@@ -22,45 +20,9 @@ from valuelab.resources import STATIC
 TABS = ("Link", "Embed", "Picture", "GIF", "Data")
 
 
-class Dialog:
-    def __init__(self, reader):
-        reader.button("Share").click()
-        self.page, self.box = reader.page, reader.page.get_by_role("dialog")
-        expect(self.box).to_be_visible()
-
-    def tab(self, name):
-        self.box.get_by_role("tab", name=name).click()
-        return self
-
-    def tick(self, *labels):
-        for label in labels:
-            self.box.get_by_label(label, exact=True).click()
-
-    def button(self, name):
-        return self.box.get_by_role("button", name=name, exact=True)
-
-    def text(self, name):
-        return self.box.get_by_role("textbox", name=name).input_value()
-
-    def save(self, name):
-        with self.page.expect_download(timeout=90_000) as saving:
-            self.button(name).click()
-        return saving.value.path().read_bytes()
-
-
 @pytest.fixture
 def command(tmp_path):
-    def run(name, arguments):
-        assert main(["export", *arguments.split(), "--out", str(tmp_path / name)]) == 0
-        return (tmp_path / name).read_bytes()
-
-    return run
-
-
-def greys(file):
-    return [
-        np.asarray(f.convert("L"), dtype=int) for f in ImageSequence.Iterator(Image.open(io.BytesIO(file)))
-    ]
+    return lambda name, arguments: exported(tmp_path / name, arguments)
 
 
 def test_the_dialog_saves_what_the_command_does(visitor, command):
@@ -173,18 +135,6 @@ def test_a_long_gif_shows_progress_and_can_be_cancelled(visitor):
 
 
 @pytest.mark.full
-def test_the_trimmed_runtime_draws_every_figure(visitor, figure_id, command):
-    dialog = Dialog(visitor.embed(figure_id).ready()).tab("Picture")
-
-    def elements(svg):
-        return re.findall(rb"<(\w+)", svg)
-
-    ours, theirs = (elements(svg) for svg in (dialog.save("Save SVG"), command("a.svg", figure_id)))
-    assert set(ours) == set(theirs)
-    assert len(ours) == pytest.approx(len(theirs), rel=0.1)
-
-
-@pytest.mark.full
 def test_a_missing_archive_is_named_and_retry_gets_past_it(newcomer):
     reader = newcomer.embed("w2w").ready()
     newcomer.host.faults["assets/pictures.*"] = "missing"
@@ -212,44 +162,11 @@ def test_it_fits_and_axe_finds_nothing(visitor, width, height, theme):
     reader = visitor.embed("triad", f"?theme={theme}").ready()
     reader.page.set_viewport_size({"width": width, "height": height})
     dialog = Dialog(reader)
-    reader.page.add_script_tag(path=STATIC / "node_modules" / "axe-core" / "axe.min.js")
     for name in TABS:
         expect(dialog.box.get_by_role("tab", name=name, selected=True)).to_be_focused()
         across, down = dialog.box.evaluate(
             "d => [d.scrollWidth - d.clientWidth, d.scrollHeight - d.clientHeight]"
         )
         assert across == 0 and (down == 0 or width < height)
-        assert (
-            reader.page.evaluate("axe.run('dialog', { preload: false, iframes: false })")["violations"] == []
-        )
+        assert axe.violations(reader.page, "dialog", iframes=False) == []
         reader.page.keyboard.press("ArrowRight")
-
-
-SAVE_PNG = """async () => {
-  const find = async (selector, words) => {
-    for (;;) {
-      const found = [...document.querySelectorAll(selector)].find((each) => each.textContent === words);
-      if (found) return found;
-      await new Promise((resume) => setTimeout(resume, 50));
-    }
-  };
-  (await find("button", "Share")).click();
-  (await find("[role=tab]", "Picture")).click();
-  const saved = new Promise((resolve) => {
-    HTMLAnchorElement.prototype.click = function () { resolve(this.href); };  // in place of a download
-  });
-  (await find("dialog button", "Save PNG")).click();
-  const bytes = new Uint8Array(await (await fetch(await saved)).arrayBuffer());
-  return btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
-}"""
-
-
-@pytest.mark.full
-@pytest.mark.parametrize("engine", ENGINES)
-def test_other_engines_draw_the_png_in_our_typeface(engine, site, command):
-    with closing(Host(site)) as host, ENGINES[engine]() as driver:
-        window = Window(driver)
-        driver.get(host.url("embed/w2w.html?theme=light"))
-        (ours,) = greys(base64.b64decode(window.evaluate(SAVE_PNG)))
-    first_letters = np.s_[55:115, 60:190]  # WebKit rounds letters' widths, so a whole line drifts
-    assert (abs(ours - greys(command("a.png", "w2w"))[0]) > 128)[first_letters].mean() < 0.03

@@ -103,12 +103,12 @@ def test_the_page_assembles_the_same_figure_as_the_command(site, visitor, tmp_pa
 
 
 @pytest.mark.full
-def test_the_page_assembles_the_same_course_over_plain_http_and_refuses_a_short_file(site, newcomer):
-    page = newcomer.open("index.html", "course.test")
-    newcomer.host.faults["assets/lab-worker*"] = "cut"
+def test_the_page_assembles_the_same_course_over_plain_http_and_refuses_a_short_file(site, passer_by):
+    page = passer_by.open("index.html", "course.test")
+    passer_by.host.faults["assets/lab-worker*"] = "cut"
     page.click('[data-opens="single"]')
     expect(page.locator(".vl-keep [role=status]")).to_contain_text("Couldn’t load assets/lab-worker")
-    newcomer.host.mend()
+    passer_by.host.mend()
     name, file = downloaded(page, page.get_by_role("button", name="Try again"))
     assert (name, file == course_file(site=site)) == ("value-lab.html", True)
 

@@ -1,18 +1,22 @@
 """The worker under strain, with a figure made for the purpose."""
 
 import json
-import time
 
 import pytest
 from playwright.sync_api import expect
+from support import workers
 
 
-def test_a_trace_loads_only_with_its_figure_and_an_image_is_drawn(guest):
+def test_a_trace_and_the_modules_that_trimming_missed_are_fetched_only_when_needed(visit, probe_site):
+    guest = visit(probe_site)
     guest.embed("w2w").ready()
     assert guest.host.count("assets/trace-*") == 0
     probe = guest.embed("probe").ready()
     assert json.loads(probe.picture)["picture"] == {"image": [[0, 1, 2, 3, 4, 5]]}
-    assert (guest.host.count("assets/trace-*"), guest.errors) == (1, [])
+    assert (guest.host.count("assets/trace-*"), guest.host.count("assets/whole-*")) == (1, 0)
+    probe.set(fault=4)
+    assert probe.readouts["level"] == pytest.approx((2 + 7 + 233) / 3)
+    assert (guest.host.count("assets/whole-*"), guest.errors) == (2, [])
 
 
 def test_a_fast_drag_against_a_slow_model(guest):
@@ -59,24 +63,31 @@ def test_a_models_exception_is_shown_as_text_and_the_next_input_clears_it(guest)
     expect(probe.card.locator(".vl-failure")).to_be_hidden()
 
 
-def test_modules_that_trimming_missed_are_fetched_only_when_one_is_needed(guest):
-    probe = guest.embed("probe").ready()
-    assert guest.host.count("assets/whole-*") == 0
-    probe.set(fault=4)
-    assert probe.readouts["level"] == pytest.approx((2 + 7 + 233) / 3)
-    assert (guest.host.count("assets/whole-*"), guest.errors) == (2, [])
+# The next job alone has the fault, so that the same state can succeed in the next Python.
+SPOIL_ONE_JOB = """(fault) => {
+  const { postMessage } = MessagePort.prototype;
+  MessagePort.prototype.postMessage = function (sent) {
+    if (sent?.kind !== "run") return postMessage.apply(this, arguments);
+    MessagePort.prototype.postMessage = postMessage;
+    this.postMessage({ ...sent, job: { ...sent.job, state: { ...sent.job.state, fault } } });
+  };
+  new MutationObserver(([{ target }]) => (window.restarted ||= target.dataset.phase !== "live"))
+    .observe(document.querySelector(".vl-status"), { attributes: true });
+}"""
 
 
-@pytest.mark.parametrize("fault", [2, pytest.param(3, marks=pytest.mark.full)], ids=["killed", "hung"])
-def test_python_is_restarted_with_the_state_kept(guest, fault):
+@pytest.mark.parametrize("fault", ["killed", pytest.param("hung", marks=pytest.mark.full)])
+def test_python_is_restarted_with_the_state_kept(visit, probe_site, fault):
+    guest = visit(probe_site)
+    guest.context.clock.install()
     probe = guest.embed("probe").ready()
-    probe.page.evaluate(
-        """() => new MutationObserver(([{ target }]) => (window.restarted ||= target.dataset.phase !== "live"))
-          .observe(document.querySelector(".vl-status"), { attributes: true })"""
-    )
-    probe.set(level=42, fault=fault, until=time.time() + 2)
-    assert probe.readouts["level"] == 42
-    assert probe.page.evaluate("window.restarted")
+    probe.page.evaluate(SPOIL_ONE_JOB, {"killed": 2, "hung": 3}[fault])
+    probe.call("void f.set({ level: 42 })")
+    if fault == "hung":
+        guest.context.clock.run_for(12_000)  # the page gives up on the job, and then on the shared worker
+    probe.page.wait_for_function("valuelab.figure('probe').readouts.level === 42 && window.restarted")
+    probe.settle()
+    assert (probe.state["level"], probe.readouts["level"]) == (42, 42)
 
 
 # Python's heap is the one memory that a worker grows, and it never shrinks.
@@ -96,7 +107,7 @@ NEW_STATES = """async ([control, from, to]) => {
 @pytest.mark.full
 @pytest.mark.parametrize(("name", "control", "count"), [("w2w", "gamma", 300), ("random-walk", "seed", 120)])
 def test_memory_is_flat_over_a_long_run_of_new_states(newcomer, name, control, count):
-    newcomer.context.add_init_script("delete window.SharedWorker")  # so that the test can reach the worker
+    newcomer.context.add_init_script(workers.UNSHARED)
     page = newcomer.embed(name).ready().page
     (worker,), session = page.workers, newcomer.context.new_cdp_session(page)
 

@@ -26,18 +26,19 @@ def test_it_has_a_title_presets_and_documented_controls(figure_id):
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
-def test_frames_fit_the_view_at_every_extreme(figure_id):
+def test_the_first_and_last_frames_fit_the_view_at_every_extreme(figure_id):
     model, view = registry.model_of(figure_id), registry.view_of(figure_id)
     markup = view.numbers(convert) + "".join(
         pane.content for pane in view.panes if isinstance(pane.content, str)
     )
     states, scene = frames.named_states(figure_id), view.scene(figure_id)
     for state in [*states, *model.extremes(states[0]), *model.extremes(states[-1])]:
-        *_, frame = islice(frames.model(figure_id, **state).frames(), 2)
-        scene.check(frame)
-        words = frame.summary + re.sub("<[^>]*>", " ", slots.fill(markup, frame))
-        assert not re.search(r"\b(nan|inf|None)\b|SLOT|\\[a-z]", words), state
-        frames.assert_same_frame(service.decode(service.encode(frame)), frame)
+        shown = frames.model(figure_id, **state)
+        for frame in (*islice(shown.partial_frames(), 1), shown.frame()):
+            scene.check(frame)
+            words = frame.summary + re.sub("<[^>]*>", " ", slots.fill(markup, frame))
+            assert not re.search(r"\b(nan|inf|None)\b|SLOT|\\[a-z]", words), state
+            frames.assert_same_frame(service.decode(service.encode(frame)), frame)
 
 
 def test_a_picture_depends_on_its_state_alone(figure_id):

@@ -9,23 +9,19 @@ import shutil
 import subprocess
 import sys
 import threading
-import time
 import urllib.request
 from pathlib import Path
 
 import pytest
 import zstandard
+from support.sites import front_page, held
 
-from valuelab import cli, registry, toolchain
+from valuelab import cli, registry
 from valuelab.errors import BuildError
 from valuelab.site.build import build
-from valuelab.site.serve.server import NEWS, listen
+from valuelab.site.serve.server import listen
 
 ROOT = Path(__file__).parents[2]
-
-
-def held(folder):
-    return {p.relative_to(folder).as_posix(): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
 
 
 def test_the_catalogue(site):
@@ -101,24 +97,9 @@ def test_a_missing_node_gets_one_sentence(command, tmp_path):
     assert len(done.stderr.splitlines()) == 1 and "needs Node.js 20" in done.stderr
 
 
-def front_page(command, **options):
-    """Start a server, fetch the address that it prints, and let it finish its build."""
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, text=True, start_new_session=True, **options
-    ) as server:
-        try:
-            address = next(found[0] for line in server.stdout if (found := re.search(r"http://127\S+", line)))
-            with urllib.request.urlopen(address) as reply:
-                page = reply.read()
-            while json.load(urllib.request.urlopen(address + NEWS[1:]))["stage"]:
-                time.sleep(0.2)
-            return page
-        finally:
-            os.killpg(server.pid, 15)
-
-
-def test_serve_prints_its_address(site):
-    command = [sys.executable, "-m", "valuelab", "serve", "--out", site, "--port", "0"]
+def test_serve_prints_its_address(site, tmp_path):
+    out = shutil.copytree(site, tmp_path / "out")
+    command = [sys.executable, "-m", "valuelab", "serve", "--out", out, "--port", "0"]
     assert front_page(command) == (site / "index.html").read_bytes()
 
 
@@ -138,53 +119,3 @@ def test_output_that_cannot_hold_greek_letters_is_still_written():
     command = [sys.executable, "-m", "valuelab", "figures", "w2w"]
     said = subprocess.check_output(command, env={**os.environ, "PYTHONIOENCODING": "cp1252"})
     assert rb"Discount \u03b3" in said and b"Readouts" in said
-
-
-@pytest.fixture(scope="module")
-def clone(tmp_path_factory):
-    """A repository that holds the working tree as it is now."""
-    folder = tmp_path_factory.mktemp("a clone")
-    listed = subprocess.check_output(
-        ["git", "ls-files", "-co", "--exclude-standard", "-z"], cwd=ROOT, text=True
-    )
-    for name in filter(lambda name: (ROOT / name).is_file(), listed.split("\0")):
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(ROOT / name, folder / name)
-    for step in ("init -q", "add .", "-c user.name=test -c user.email=test@example.org commit -qm copy"):
-        subprocess.run(["git", *step.split()], cwd=folder, check=True)
-    return folder
-
-
-@pytest.mark.full
-def test_a_fresh_clone_sets_itself_up_and_serves_without_torch(clone, site, tmp_path):
-    # All is fetched and made afresh but these, which take most of a build and have tests of their own.
-    for kind in ("packed-frames", "zstd19", "pptx"):
-        for made in toolchain.node_modules().parents[1].glob(f"valuelab-{kind}-*"):
-            shutil.copytree(made, tmp_path / made.name)
-    environment = {**os.environ, "VALUELAB_CACHE": str(tmp_path), "VALUELAB_VENV": ".venv"}
-    front_page([sys.executable, clone / "build.py", "serve", "--port", "0"], env=environment)
-    assert held(clone / "dist") == held(site)
-    assert not [
-        *clone.glob(".venv/lib/*/site-packages/torch"),
-        *clone.glob(".venv/lib/*/site-packages/playwright"),
-    ]
-
-
-@pytest.mark.full
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_copy_makes_the_same_site(clone, site, tmp_path, source):
-    def run(*command):
-        subprocess.run(command, cwd=tmp_path, check=True)
-
-    run(sys.executable, "-m", "venv", "env")
-    pip, package = tmp_path / "env/bin/pip", f"git+{clone.as_uri()}"
-    if source == "wheel":
-        run(pip, "wheel", "-q", "--no-deps", clone)
-        (package,) = tmp_path.glob("*.whl")
-    run(pip, "install", "-q", "--no-compile", "-c", ROOT / "constraints.txt", package)
-    run(tmp_path / "env/bin/valuelab", "build", "--out", "site")
-    made, expected = held(tmp_path / "site"), held(site)
-    assert [name for name in made | expected if made.get(name) != expected.get(name)] in (
-        [],
-        [".valuelab-build.json"],
-    )

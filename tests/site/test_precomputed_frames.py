@@ -2,18 +2,15 @@
 
 import gzip
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
 
-from valuelab import registry, toolchain
+from valuelab import registry
 from valuelab.assets import Files
 from valuelab.kit import Frame
 from valuelab.resources import TRACES
 from valuelab.runtime import figures as runtime
-from valuelab.runtime import manifests
-from valuelab.runtime.packer import pack
 from valuelab.runtime.packing.frames import MOST_BYTES, fitted
 from valuelab.runtime.precomputed_frames import moves
 from valuelab.runtime.worker import service
@@ -95,34 +92,18 @@ def assert_same(ahead, live, precision):
             np.testing.assert_allclose(got, np.clip(expected, -3e38, 3e38), rtol=precision, atol=1e-37)
 
 
-def compare(site, folder, figure_id, most):
-    (packed,) = site.glob(f"assets/ahead-{figure_id}.*")
-    here = Path(__file__).parent
-    dropped, ahead = json.loads(
-        toolchain.run_tool("unpack", here / "unpack.ts", {"pack": str(packed), "most": most})
-    )
-    given = {
-        "stdlib": str(folder / "stdlib.zip"),
-        "archives": [str(folder / f"{name}.zip") for name in ("packages", *runtime.LATE)],
-        "traces": [str(TRACES / name) for name in registry.model_of(figure_id).traces],
-        "jobs": [(figure_id, move, 10**6) for move, _ in ahead],
-    }
-    for (_, frame), live in zip(
-        ahead, json.loads(toolchain.run_tool("replay", here / "replay.ts", given)), strict=True
-    ):
+def compare(site, runtime, most):
+    (packed,) = site.glob(f"assets/ahead-{runtime.id}.*")
+    dropped, ahead = runtime.unpack(packed, most)
+    for (_, frame), live in zip(ahead, runtime.frames(move for move, _ in ahead), strict=True):
         assert_same(frame, live, {8: 1 / 65_000, 12: 1 / 4000}[dropped])
     return len(ahead)
 
 
-@pytest.fixture(scope="module")
-def trimmed(pytestconfig):
-    return pack(manifests.figures(sorted(pytestconfig.getoption("figure") or registry.folders()), TRACES))
-
-
-def test_w2w_has_every_step_of_every_control_and_each_is_the_live_frame(site, trimmed):
-    assert compare(site, trimmed, "w2w", 10**6) > 100 + 200 + 1
+def test_w2w_has_every_step_of_every_control_and_each_is_the_live_frame(site, runtime_of):
+    assert compare(site, runtime_of("w2w"), 10**6) > 100 + 200 + 1
 
 
 @pytest.mark.full
-def test_frames_from_the_build_are_the_live_ones(site, trimmed, figure_id):
-    assert compare(site, trimmed, figure_id, 3 if figure_id in ("intervals", "live-dqn") else 12) > 1
+def test_frames_from_the_build_are_the_live_ones(site, runtime_of, figure_id):
+    assert compare(site, runtime_of(figure_id), 3 if figure_id in ("intervals", "live-dqn") else 12) > 1

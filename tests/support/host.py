@@ -17,6 +17,7 @@ class Host:
         self.pages = {}  # extra pages, by name
         self.faults = {}  # a pattern of file names → "missing", "forbidden", "sign-in", "cut", "stalled" or "held"
         self.redirects = {}  # a pattern of file names → an address
+        self.policies = {}  # a page's name → its Content-Security-Policy
         self.requests = []
         self.released = threading.Event()
         host = self
@@ -24,6 +25,10 @@ class Host:
         class Handler(SimpleHTTPRequestHandler):
             def do_GET(self):
                 host._answer(self)
+
+            def do_HEAD(self):  # a page asks this way whether the host is in reach
+                self.send_response(200)
+                self.end_headers()
 
             def log_message(self, *_):
                 pass
@@ -72,6 +77,8 @@ class Host:
             self.released.wait(60)
         request.send_response(200)
         request.send_header("Content-Type", TYPES.get(name.rpartition(".")[2], "application/octet-stream"))
+        if name in self.policies:
+            request.send_header("Content-Security-Policy", self.policies[name])
         request.send_header("Content-Length", str(len(body)))
         request.send_header("Cache-Control", "max-age=600" if name.startswith("assets/") else "no-cache")
         request.end_headers()

@@ -11,6 +11,15 @@ PICTURE = """id => {
     .map((each) => [each.textContent, each.hasAttribute("data-on"), each.style.getPropertyValue("--value")]);
   return JSON.stringify({ ...Object.fromEntries(sources), diagrams });
 }"""
+LAID_OUT = """async () => {
+  const fits = (view) => Math.abs(view.canvas.bbox.width - view.el.offsetWidth) < 2
+    && Math.abs(view.canvas.bbox.height - view.el.offsetHeight) < 2;
+  const plots = () => Object.values(Bokeh.index).filter((view) => view.frame && view.el.offsetWidth);
+  for (let calm = 0, tries = 0; calm < 3; await new Promise(requestAnimationFrame)) {
+    calm = plots().every(fits) ? calm + 1 : 0;
+    if (++tries > 600) throw new Error("A plot never took the size of its place.");
+  }
+}"""
 
 
 class Reader:
@@ -38,6 +47,10 @@ class Reader:
 
     def settle(self):
         self.call("f.set({})")
+
+    def laid_out(self):
+        """Wait for every plot on show to take the size of its place."""
+        self.page.evaluate(LAID_OUT)
 
     @property
     def state(self):

@@ -11,6 +11,13 @@ from pathlib import Path
 from support.programs import need
 
 
+def manuals_site():
+    """The nginx site that docs/hosting.md gives, with its cache headers and its Content-Security-Policy."""
+    manual = (Path(__file__).parents[2] / "docs" / "hosting.md").read_text(encoding="utf-8")
+    (recipe,) = re.findall(r"(?s)```nginx\n(.*?)```", manual)
+    return recipe
+
+
 def _free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
+from support import workers
 
 from valuelab.site.build import build
 
@@ -10,10 +11,8 @@ COURSE = Path(__file__).with_name("course")
 
 
 @pytest.fixture(scope="session")
-def trial(tmp_path_factory):
-    out = tmp_path_factory.mktemp("trial")
-    build(out, lessons=COURSE)
-    return out
+def trial(built):
+    return built("trial", lessons=COURSE)
 
 
 @pytest.fixture
@@ -34,7 +33,8 @@ class Student:
     def __init__(self, visitor, file):
         self.file = file
         self.visitor, self.context, self.host = visitor, visitor.context, visitor.host
-        self.host.faults.update({"assets/wasm.*": "held", "assets/bokeh.*": "held"})  # no question needs them
+        self.context.add_init_script(workers.ABSENT)  # no question needs Python, or Bokeh
+        self.host.faults.update({"assets/wasm.*": "held", "assets/bokeh.*": "held"})
 
     def chapter(self):
         page = self.visitor.open("trial.html")

@@ -2,8 +2,7 @@ import re
 
 import pytest
 from playwright.sync_api import expect
-
-from valuelab.resources import STATIC
+from support import axe
 
 ALPHA = "valuelab.figure('w2w').state.alpha"
 SIZES = "[...document.querySelectorAll('main > *')].map((each) => each.id === 'why' || each.offsetHeight)"
@@ -168,9 +167,5 @@ def test_a_phone_fits_and_axe_finds_nothing(student):
     review.locator("[data-chapter] > summary").click()
     for page, scope in ((chapter, ".study"), (review, "main")):
         page.set_viewport_size({"width": 360, "height": 640})
-        page.evaluate((STATIC / "node_modules" / "axe-core" / "axe.min.js").read_text(encoding="utf-8"))
-        for scheme in ("light", "dark"):
-            page.emulate_media(color_scheme=scheme)
-            found = page.evaluate("(scope) => axe.run(scope, { preload: false })", scope)["violations"]
-            assert [(each["id"], each["nodes"][0]["html"]) for each in found] == []
+        assert axe.in_both_themes(page, scope) == []
         assert page.evaluate("document.documentElement.scrollWidth") <= 360

@@ -15,10 +15,8 @@ class Probe(Model):
 
     level = param.Integer(0, bounds=(0, 200), label="Level")
     slices = param.Integer(0, bounds=(0, 10_000), label="Slices")
-    fault = param.Integer(
-        0, bounds=(0, 9), label="Fault"
-    )  # 1 raises; 2 kills Python, and 3 hangs it, for a moment; 4 imports what no build saw
-    until = param.Number(0, bounds=(0, 1e10), step=1, label="Faulty until this time")
+    # 1 raises; 2 kills Python; 3 hangs it; 4 imports what no build saw
+    fault = param.Integer(0, bounds=(0, 9), label="Fault")
     presets = {"high": Preset("High", {"level": 150})}
 
     def partial_frames(self):
@@ -29,10 +27,10 @@ class Probe(Model):
     def frame(self):
         if self.fault == 1:
             raise ValueError("<b>broken</b> on purpose")
-        if self.fault == 2 and time.time() < self.until:
+        if self.fault == 2:
             os.abort()
-        while self.fault == 3 and time.time() < self.until:
-            self.until = 1e10
+        while self.fault == 3:
+            pass
         if self.fault == 4:
             from statistics import fmean
 
