@@ -2,14 +2,23 @@
 
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
+
+SPOT = """([x, y]) => {
+  const view = Bokeh.index.query_one((each) => each.model.name === "plot:0");
+  if (!view?.has_finished()) return;
+  const { left, top } = view.el.getBoundingClientRect();
+  return [left + view.frame.x_scale.compute(x), top + view.frame.y_scale.compute(y)];
+}"""
 
 
 @contextmanager
@@ -33,7 +42,8 @@ def server(module, *arguments, **options):
 def served(tmp_path_factory):
     app = tmp_path_factory.mktemp("serve") / "app.py"
     app.write_text(
-        "import panel as pn, valuelab\n"
+        "import panel as pn, valuelab, valuelab.figures\n"
+        f"valuelab.figures.__path__.append({str(Path(__file__).parents[1] / 'extra_figures')!r})\n"
         "name = pn.state.session_args['id'][0].decode()\n"
         "valuelab.figure(name, **({'gamma': 0.6} if name == 'w2w' else {})).servable()\n"
     )
@@ -91,6 +101,28 @@ def test_served_diagram(page, served):
     page.goto(served + "dqn-loop")
     page.get_by_role("button", name="Next step").click()
     expect(page.locator(".card[data-on] .name")).to_have_text("2 Store")
+
+
+def test_served_tooltips_painting_and_playback(page, served):
+    def spot(x, y):
+        return page.wait_for_function(SPOT, arg=[x, y]).json_value()
+
+    page.goto(served + "maze")
+    summary = page.locator(".vl-summary")
+    expect(summary).to_contain_text("6 steps")
+    page.mouse.move(*spot(1, 2), steps=3)
+    expect(page.locator(".bk-tooltip-content").first).to_have_text(
+        re.compile(r"Column: 1\s*Row: 2\s*Steps to go: 5")
+    )
+    page.mouse.move(*spot(1, 0))
+    page.mouse.down()
+    page.mouse.move(*spot(3, 0), steps=12)
+    page.mouse.up()
+    expect(page.locator(".vl-label")).to_have_text("Walls 5 cells")
+    page.get_by_role("checkbox", name="Walls: row 1, column 2").press("Space")
+    expect(summary).to_contain_text("6 steps")
+    page.get_by_role("button", name="Walk").click()
+    page.wait_for_function("Bokeh.documents[0].get_model_by_name('series:walker').data.x[0] < 4")
 
 
 @pytest.mark.full
