@@ -72,6 +72,11 @@ def test_walls_are_painted_by_mouse_and_keys_and_travel_in_a_link(guest):
     page.wait_for_url("**?walls=01110-00000-00100")
     page.reload()
     assert reader.ready().readouts == {"steps": 6}
+    reader.button("Share").click()
+    dialog = page.get_by_role("dialog")
+    expect(dialog.get_by_role("img", name=re.compile("Preview.*6 steps.*Walls: 4 cells"))).to_be_visible()
+    expect(dialog.get_by_role("textbox").first).to_have_value(re.compile("walls=01110-00000-00100&"))
+    page.keyboard.press("Escape")
     reader.button("Clear Walls").click()
     assert reader.state["walls"] == "00000-00000-00000"
     assert "left at 0 in row 2, column 0" in reader.call(

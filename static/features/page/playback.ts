@@ -24,7 +24,7 @@ export class Playback {
     private redraw: () => void,
   ) {
     this.#button = one(card, "[data-playback]");
-    this.#wanted = played.loop && this.#glides && this.#button.offsetWidth > 0; // never with no way to pause
+    this.#wanted = played.loop && this.#glides && !card.matches("[data-uncontrolled]"); // never with no way to pause
     this.#button.addEventListener("click", () => this.#want(!this.#wanted));
     calm.addEventListener("change", ({ matches }) => {
       this.#glides = !matches;

@@ -50,10 +50,9 @@ def build(view: View) -> None:
     learned.cells("inflated", Shades("Value", 0, 200, "danger", opacity=0.35))
     learned.outlines("inflated", "danger", width=1.25)
     learned.line("route", "paper", width=20, line_alpha=0.6, line_cap="round")
+    learned.guides.dots("walker", "returns", size=26, fill_alpha=0.4, line_alpha=0)
     learned.policy("logged", "ink")
     learned.policy("unlogged", "danger", label="Probability, never logged")
-    learned.guides.dots("walker", "ink", size=25, hollow=True)
-    view.playback("Walk the route", seconds=0.35, trails=["route"], moments=["walker"])
     learned.labels("values", "ink", anchor="center", small=True)
 
     claims = view.plot(
@@ -80,6 +79,7 @@ def build(view: View) -> None:
     view.readout("best", "Best possible", "truth")
     view.readout("behaviour_value", "Log’s author", "data")
     view.readout("covered", "Actions logged", "data")
+    view.playback("Walk the route", seconds=0.35, trails=["route"], moments=["walker"])
     view.control("method")
     view.control("behaviour")
     view.control("episodes", log=True)
