@@ -126,16 +126,17 @@ def set_up_tests(npm: str, extras: str, full: bool) -> None:
 def slow_checks(npm: str) -> str:
     """What the type checkers and import-linter find wrong."""
     found = ""
-    for folder, *command in (
-        (ROOT, PYTHON, "-m", "mypy"),
-        (ROOT, PYTHON.with_name("lint-imports"), "--no-cache"),
-        (ROOT / "static", npm, "run", "--silent", "check"),
-    ):
+    checks: list[tuple[Path, list[str]]] = [
+        (ROOT, [str(PYTHON), "-m", "mypy"]),
+        (ROOT, [str(PYTHON.with_name("lint-imports")), "--no-cache"]),
+        (ROOT / "static", [npm, "run", "--silent", "check"]),
+    ]
+    for folder, command in checks:
         done = subprocess.run(
             command, cwd=folder, capture_output=True, text=True, errors="replace", check=False
         )
         if done.returncode:
-            found += f"\n{' '.join(map(str, command))} failed:\n{done.stdout}{done.stderr}"
+            found += f"\n{' '.join(command)} failed:\n{done.stdout}{done.stderr}"
     return found
 
 

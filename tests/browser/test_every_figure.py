@@ -65,7 +65,8 @@ def show_in(reader, width, height, theme=None, more=True):
 
 
 def assert_is_a_fresh_computation(reader):
-    fresh, shown = frames.frame(reader.id, **reader.state), json.loads(reader.picture)
+    scene = registry.view_of(reader.id).scene(reader.id)
+    fresh, shown = scene.still(frames.frame(reader.id, **reader.state)), json.loads(reader.picture)
     frames.assert_same_readouts(reader.readouts, {name: each.value for name, each in fresh.readouts.items()})
     for name, columns in shown.items():
         for key, column in columns.items() if name != "diagrams" and name not in fresh.images else ():
