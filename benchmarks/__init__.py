@@ -1,1 +1,1 @@
-"""Speed, measured beside a peer in the same run. See docs/performance.md."""
+"""Speed, measured beside a peer in the same run. See docs/contributor/performance.md."""

@@ -1,4 +1,4 @@
-# Builds the course and publishes it. docs/hosting.md says what to switch on first.
+# Builds the course and publishes it. docs/host/hosting.md says what to switch on first.
 name: Pages
 
 on:

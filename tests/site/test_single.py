@@ -72,5 +72,5 @@ def test_the_documented_policy_allows_exactly_the_inline_scripts(site):
     pages = (page.read_bytes() for page in site.rglob("*.html"))
     scripts = {script for page in pages for script in re.findall(rb"(?s)<script>(.*?)</script>", page)}
     hashes = {f"'sha256-{base64.b64encode(hashlib.sha256(each).digest()).decode()}'" for each in scripts}
-    manual = (STATIC.parent / "docs" / "hosting.md").read_text(encoding="utf-8")
+    manual = (STATIC.parent / "docs" / "host" / "hosting.md").read_text(encoding="utf-8")
     assert set(re.findall(r"'sha256-[^']+='", manual)) == hashes

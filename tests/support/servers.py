@@ -12,8 +12,8 @@ from support.programs import need
 
 
 def manuals_site():
-    """The nginx site that docs/hosting.md gives, with its cache headers and its Content-Security-Policy."""
-    manual = (Path(__file__).parents[2] / "docs" / "hosting.md").read_text(encoding="utf-8")
+    """The nginx site that docs/host/hosting.md gives, with its cache headers and its Content-Security-Policy."""
+    manual = (Path(__file__).parents[2] / "docs" / "host" / "hosting.md").read_text(encoding="utf-8")
     (recipe,) = re.findall(r"(?s)```nginx\n(.*?)```", manual)
     return recipe
 

@@ -1,4 +1,4 @@
-"""Lessons: Markdown with maths, figures, and numbers that the simulators supply. See docs/writing-lessons.md."""
+"""Lessons: Markdown with maths, figures, and the simulators' numbers. See docs/instructor/writing-lessons.md."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Treatment regimes from logged decisions: `analyse(columns, spec)`. See docs/regimes.md."""
+"""Treatment regimes from logged decisions: `analyse(columns, spec)`. See docs/analyst/regimes.md."""
 
 from valuelab.regime.errors import DataError
 from valuelab.regime.estimate.pipeline import analyse, analysis

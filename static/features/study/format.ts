@@ -1,4 +1,4 @@
-/** The format of saved work, and the migration from version 1. docs/studying.md describes both. */
+/** The format of saved work, and the migration from version 1. docs/student/studying.md describes both. */
 
 import * as v from "valibot";
 

@@ -1,4 +1,4 @@
-"""Code that the reader edits and runs: the lessons' cells, and the exercises. See docs/practice.md."""
+"""Code that the reader edits and runs: the lessons' cells, and the exercises. See docs/student/practice.md."""
 
 from __future__ import annotations
 

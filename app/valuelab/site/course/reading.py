@@ -1,4 +1,4 @@
-"""How long a lesson takes. These are estimates by rule, which docs/writing-lessons.md sets out."""
+"""How long a lesson takes. These are estimates by rule, which docs/instructor/writing-lessons.md sets out."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Reading a deck: a lesson's Markdown, cut into slides at its ## headings. See docs/teaching.md."""
+"""Reading a deck: a lesson's Markdown, cut into slides at its ## headings. See docs/instructor/teaching.md."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Questions and recall cards in the lessons, and the review page. See docs/studying.md."""
+"""Questions and recall cards in the lessons, and the review page. See docs/student/studying.md."""
 
 from __future__ import annotations
 
