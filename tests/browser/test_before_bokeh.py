@@ -43,6 +43,18 @@ def test_a_move_is_answered_without_bokeh_and_no_other_state_shows_the_defaults_
     expect(linked.card.locator(".vl-still svg:visible")).to_have_count(0)
 
 
+def test_a_lesson_opens_with_its_first_screens_and_is_whole_once_its_reader_stirs(browser, newcomer):
+    with browser.new_context(viewport={"width": 390, "height": 844}) as context:
+        page = context.new_page()
+        newcomer.host.faults["assets/wasm.*"] = "held"
+        page.goto(newcomer.host.url("offline.html"))
+        laid_out = "[...document.querySelectorAll('main > p > *')].at(-1).checkVisibility({ contentVisibilityAuto: true })"
+        assert not page.evaluate(laid_out)
+        assert newcomer.host.count("assets/bokeh.*") == 0
+        page.mouse.wheel(0, 300)
+        page.wait_for_function(laid_out)
+
+
 def test_a_distant_figure_gives_up_its_canvases_and_comes_back_up_to_date(visitor):
     page = visitor.open("deadly-triad.html#w2w")
     reader = Reader(page, "w2w").ready()

@@ -6,6 +6,7 @@
   let theme = new URLSearchParams(query).get("theme");
   try { theme ??= page.theme ?? localStorage.getItem("valuelab.theme"); } catch {}
   if (["light", "dark", "projector"].includes(theme)) page.theme = theme;
+  if (!location.hash && performance.getEntriesByType("navigation")[0]?.type === "navigate") page.opening = "";
   const { early } = document.currentScript.dataset;
   if (early && parent === window && !globalThis.valuelabSingleFile && location.protocol !== "file:") {
     globalThis.valuelabEarly = new Map(early.split(" ").map((path) => {
