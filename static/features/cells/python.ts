@@ -18,6 +18,7 @@ export interface Job {
 const { worker: script, runtime } = settings<{ worker: string; runtime: Packed[] }>("cells");
 const IDLE_MS = 120_000; // no run leaves anything behind, so ending Python costs the next one only a start
 const downloads = new Map<Packed, Promise<ArrayBuffer>>();
+const unpacked = new Map<Packed, ArrayBuffer>(); // from their arrival until Python first takes them
 const arrived = new Map<Packed, number>();
 let starting: Promise<Worker> | undefined;
 let idle: ReturnType<typeof setTimeout> | undefined;
@@ -42,7 +43,7 @@ function fetchOnce(asset: Packed): Promise<ArrayBuffer> {
   if (!contents) {
     contents = download(asset, assets, progress, async (reply) => {
       const packed = await reply.arrayBuffer();
-      await unpack(asset, packed); // a damaged file must fail here, to be fetched again
+      unpacked.set(asset, await unpack(asset, packed)); // a damaged file must fail here, to be fetched again
       return packed;
     });
     contents.catch(() => downloads.delete(asset));
@@ -65,7 +66,10 @@ function ask(worker: Worker, message: ToWorker, say?: Say): Promise<boolean> {
 
 async function boot(): Promise<Worker> {
   enter(downloads.size < runtime.length ? "Downloading Python" : "Starting Python");
-  const contents = await Promise.all(runtime.map(async (asset) => unpack(asset, await fetchOnce(asset))));
+  const contents = await Promise.all(
+    runtime.map((asset) => fetchOnce(asset).then((packed) => unpacked.get(asset) ?? unpack(asset, packed))),
+  );
+  unpacked.clear();
   enter("Starting Python");
   const worker = startWorker(script);
   await ask(worker, { runtime: contents }).catch((error) => {

@@ -13,10 +13,13 @@ const ARROWS: Record<string, [axis: string, steps: number]> = {
   ArrowUp: ["y", 1],
 };
 
+const DIM_MS = 300;
+
 const megabytes = (bytes: number) => (bytes / 1e6).toFixed(1);
 
 export class Card {
   #state: State = {};
+  #dimming?: ReturnType<typeof setTimeout>;
 
   constructor(
     readonly element: HTMLElement,
@@ -46,6 +49,17 @@ export class Card {
   /** Raise or lower one of the marks that the stylesheet reads. */
   mark(name: "bound" | "blank" | "stale" | "moved" | "mounted", raised: boolean): void {
     this.element.toggleAttribute(`data-${name}`, raised);
+    if (name === "stale") this.#dim(raised);
+  }
+
+  /** Dim a picture that stays out of date. A delayed CSS transition would cost every frame of a drag its layers. */
+  #dim(stale: boolean): void {
+    if (stale) this.#dimming ??= setTimeout(() => this.element.toggleAttribute("data-dimmed", true), DIM_MS);
+    else {
+      clearTimeout(this.#dimming);
+      this.#dimming = undefined;
+      this.element.removeAttribute("data-dimmed");
+    }
   }
 
   showState(state: State): void {

@@ -12,7 +12,7 @@ import { holdTurn, wakeInTurn } from "./iframeWorkerPool";
 import { wirePhrases } from "./phrases";
 import { one, site } from "./site";
 
-const NEAR = 900; // pixels from the window
+const [NEAR, PAINTED] = [900, 400]; // pixels from the window, within which a figure wakes, and keeps its canvases
 const RELEASE_MS = 1000;
 const IDLE_MS = 120_000;
 
@@ -37,12 +37,11 @@ function approach(entries: IntersectionObserverEntry[]): void {
   for (const { target, isIntersecting } of entries) {
     const figure = figures.find(({ card }) => card.element === target) as Figure;
     near[isIntersecting ? "add" : "delete"](figure);
-    if (inLesson) figure.distant = !isIntersecting;
     if (!isIntersecting) continue;
     holdTurn(figure.ready);
     if (connection.status.phase !== "failed") connection.open();
   }
-  // A phone's memory is short, so a lesson keeps only the canvases that are near, and Python only while some are.
+  // A phone's memory is short, so a lesson keeps Python only while a figure is near.
   clearTimeout(idle);
   if (inLesson && !near.size) idle = setTimeout(() => connection.leave(), IDLE_MS);
 }
@@ -67,6 +66,11 @@ if (inLesson) {
 } else watch(NEAR);
 
 for (const figure of figures) {
+  const notice = (entries: IntersectionObserverEntry[]) => {
+    figure.distant = !entries.at(-1)?.isIntersecting;
+  };
+  if (inLesson)
+    new IntersectionObserver(notice, { rootMargin: `${PAINTED}px 0px` }).observe(figure.card.element);
   if (framed) wakeInTurn(() => holdTurn(figure.ready));
   else if (!figure.atDefaults) void figure.ready; // the page may be printed, and only the defaults have a poster
 }
