@@ -48,7 +48,8 @@ def test_a_lesson_opens_with_its_first_screens_and_is_whole_once_its_reader_stir
         page = context.new_page()
         newcomer.host.faults["assets/wasm.*"] = "held"
         page.goto(newcomer.host.url("offline.html"))
-        laid_out = "[...document.querySelectorAll('main > p > *')].at(-1).checkVisibility({ contentVisibilityAuto: true })"
+        last = "[...document.querySelectorAll('main > p > *')].at(-1)"
+        laid_out = last + ".checkVisibility({ contentVisibilityAuto: true })"
         assert not page.evaluate(laid_out)
         assert newcomer.host.count("assets/bokeh.*") == 0
         page.mouse.wheel(0, 300)

@@ -49,15 +49,20 @@ export function linkTo(spec: Spec, state: State): string {
   return reachable(link.href);
 }
 
+const [PAUSE_MS, LONGEST_MS] = [150, 2000];
 const unwritten = new Map<Spec, State>();
+let due = 0;
+let timer: ReturnType<typeof setTimeout> | undefined;
 
-/** Keep the address bar in step, though not at every move of a drag: browsers limit how often it may change. */
+/** Keep the address bar in step, once the reader pauses: each change of it would cost a drag a frame. */
 export function remember(spec: Spec, state: State): void {
   if (site.settings.deck) return; // reveal.js would read keys such as `x.width` as its own
   // Nobody sees a frame's address, and it must stay as it was pasted for a reload to return there.
   if (framed) keep(withState(location.href, spec, state).search);
   else {
-    if (!unwritten.size) setTimeout(flush, 150);
+    if (!unwritten.size) due = performance.now() + LONGEST_MS;
+    clearTimeout(timer);
+    timer = setTimeout(flush, Math.min(PAUSE_MS, due - performance.now()));
     unwritten.set(spec, state);
   }
 }
