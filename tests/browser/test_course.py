@@ -240,6 +240,7 @@ def test_a_dark_chapter_prints_light_with_every_figure_and_fold(visitor, site, t
     assert page.evaluate("inked") == [True, True]  # the changed figure's two plots, as they stand
     poster = site / page.locator("#triad .vl-poster").get_attribute("src")  # it was never scrolled to
     labels = {"".join(each.itertext()) for each in parse(poster).iterfind(".//{*}text")}
+    page.evaluate("document.querySelectorAll('.vl-still').forEach((still) => still.remove())")
     prose = page.text_content("main")
     assert any(label not in prose for label in labels & set(printed.stdout.decode().splitlines()))
     folded = page.locator("details.deep-dive > p").first

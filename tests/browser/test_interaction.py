@@ -146,6 +146,7 @@ def test_plots_follow_the_theme_and_the_choice_is_remembered(passer_by):
     page = passer_by.open("index.html")
     colours = """() => [...Bokeh.documents[0].all_models]
       .filter((m) => m.type === "Line").map((m) => m.line_color.value)"""
+    page.locator("[data-figure]").scroll_into_view_if_needed()
     expect(page.locator("[data-figure]")).to_have_attribute("data-mounted", "")
     assert TONES["danger"]["light"] in page.evaluate(colours)
     page.get_by_role("button", name="light and dark").click()

@@ -166,6 +166,9 @@ def test_a_figure_recovers_when_the_network_returns(visitor, told):
     page = visitor.open("deadly-triad.html")
     Reader(page, "w2w").ready()
     reader = Reader(page, "triad")
+    visitor.context.new_cdp_session(page).send(
+        "Network.clearBrowserCache"
+    )  # an earlier test may have filled it
     visitor.context.set_offline(True) if told else page.route("**/assets/*", lambda route: route.abort())
     try:
         with page.expect_event("requestfailed", lambda request: request.method == "HEAD"):
