@@ -45,7 +45,7 @@ def edition(folder, word):
     )
     files.add("notices.txt", "")
     files.asset("same.js", b"// in every edition")
-    offline.add(SimpleNamespace(files=files, cards={}))
+    offline.add(SimpleNamespace(files=files, figures={}))
     shutil.rmtree(folder, ignore_errors=True)
     (folder / "assets").mkdir(parents=True)
     for path, contents in files.contents.items():
