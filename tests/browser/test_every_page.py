@@ -33,6 +33,7 @@ def test_it_fits_and_axe_finds_nothing_serious_with_every_fold_open(passer_by, p
     page = passer_by.context.new_page()
     page.emulate_media(reduced_motion="reduce")
     page.goto(passer_by.host.url(path))
+    page.keyboard.press("Shift")  # a lesson is laid out whole only once its reader stirs
     page.evaluate("document.querySelectorAll('main details').forEach((fold) => (fold.open = true))")
     for scheme, width in (("light", 1280), ("dark", 360)):
         page.set_viewport_size({"width": width, "height": 720})

@@ -203,6 +203,7 @@ def test_figures_mount_as_they_come_near_and_move_nothing(newcomer, width):
     page = newcomer.context.new_page()
     page.set_viewport_size({"width": width, "height": 700})
     page.goto(newcomer.host.url("dqn.html"))
+    page.keyboard.press("Shift")  # a lesson is laid out whole only once its reader stirs
     page.evaluate("document.fonts.ready")
     places = """() => [...document.querySelectorAll("main > *, .vl-plot, .vl-control, .vl-summary")]
       .map((e) => e.getBoundingClientRect()).map((r) => r.height && [r.x, r.y + scrollY, r.height].map(Math.round))"""
