@@ -84,14 +84,20 @@ def entry(site, figure_id):
     return next(each for each in json.loads((site / "figures.json").read_bytes()) if each["id"] == figure_id)
 
 
+def arrive(page, host, entry):
+    """Follow a mangled link to a figure, under the manual's Content-Security-Policy."""
+    path = f"embed/{entry['id']}.html"
+    host.policies[path] = re.search(r'Content-Security-Policy "(.*)"', manuals_site())[1]
+    page.goto(host.url(path + monkey.mangled_query(random.Random(entry["id"]), entry)))
+    host.policies.clear()
+
+
 @pytest.fixture(scope="class")
 def arrival(regular, entry):
-    """The figure, from a mangled link, under the manual's policy, while Python seems to be loading."""
-    page, path = regular.context.new_page(), f"embed/{entry['id']}.html"
+    """The figure, while Python seems to be loading. Its canvases tell where their words go."""
+    page = regular.context.new_page()
     page.add_init_script(f"{lettering.WATCH}; {workers.HELD}")
-    regular.host.policies[path] = re.search(r'Content-Security-Policy "(.*)"', manuals_site())[1]
-    page.goto(regular.host.url(path + monkey.mangled_query(random.Random(entry["id"]), entry)))
-    regular.host.policies.clear()
+    arrive(page, regular.host, entry)
     yield Reader(page, entry["id"])
     page.close()
 
@@ -110,7 +116,8 @@ def reader(arrival, regular):
 class TestFigure:
     @pytest.mark.sampled
     def test_a_mangled_link_and_a_monkey_do_no_harm_while_python_loads(self, arrival, regular, entry):
-        assert arrival.page.evaluate("window.released") is None, "this check must be a visit's first"
+        if arrival.page.evaluate("window.released"):  # this process took some of the later checks first
+            arrive(arrival.page, regular.host, entry)
         assert arrival.page.locator("#planted").count() == 0
         state = arrival.state
         for control in entry["controls"]:

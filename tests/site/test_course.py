@@ -28,8 +28,9 @@ def small(site, tmp_path_factory):  # the whole site leaves the runtime and the 
     folder, files, ids = tmp_path_factory.mktemp("lessons"), Files(), list(registry.folders())
     runtime = add_runtime(files, ids)
     figures = {"w2w": add_figures(files, ids, runtime, TRACES)["w2w"]}
+    shared = {"bokeh": files.payload("bokeh", b"")}
     made = Site(
-        files, runtime, figures, lessons_in(folder), folder, TRACES, None, {}, files.asset("page.js", b"")
+        files, runtime, figures, lessons_in(folder), folder, TRACES, None, shared, files.asset("page.js", b"")
     )
     words = {"title": "", "description": "", "content": ""}
     made.add_page("embed/w2w.html", "page/base.html", figures=["w2w"], alone=True, **words)

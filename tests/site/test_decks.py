@@ -155,5 +155,5 @@ def test_each_chapter_has_a_lecture_with_notes_and_a_picture_and_link_for_each_s
         link = urlsplit(picture.click_action.hyperlink.address)
         assert link.netloc == "127.0.0.1:8000" and (site / link.path[1:]).is_file()
         figure_id = link.path.removeprefix("/embed/").removesuffix(".html")
-        read_values(figure_id, [pair for pair in parse_qsl(link.query) if pair[0] != "theme"])
+        read_values(figure_id, [pair for pair in parse_qsl(link.query) if pair[0] != "theme"], TRACES)
         assert picture.element.xpath(".//p:cNvPr/@descr")[0].startswith(registry.model_of(figure_id).title)
