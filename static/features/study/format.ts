@@ -1,4 +1,4 @@
-/** The format of saved work, and the migration from version 1. docs/student/studying.md describes both. */
+/** The format of saved work, and the migration from version 1. See docs/contributor/saved-work.md. */
 
 import * as v from "valibot";
 
