@@ -15,7 +15,7 @@ from dataclasses import replace
 from statistics import median
 
 from benchmarks.peers import Timed, timed, timed_rejax, timed_stable_baselines
-from valuelab.backend import study
+from valuelab.backend import study, tracing
 from valuelab.backend.loop import Run, one_thread
 from valuelab.backend.problem import Problems
 from valuelab.backend.settings import Settings
@@ -48,6 +48,7 @@ def main(argv: Sequence[str] = ()) -> None:
     parser.add_argument("--rounds", type=int, default=5)
     args = parser.parse_args(argv)
 
+    tracing.PATIENCE = 0  # so that tracing, like the peer's compiling, falls in the warm-up
     with one_thread():
         stacks = [
             ("1 seed", [CARTPOLE], 1, 8000),

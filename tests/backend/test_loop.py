@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import torch
 
-from valuelab.backend import evaluate, record, snapshot
+from valuelab.backend import evaluate, record, snapshot, tracing
 from valuelab.backend.loop import Run
 from valuelab.backend.problem import Problem
 from valuelab.backend.settings import Settings
@@ -82,6 +82,23 @@ def test_a_restored_run_goes_on_exactly_as_an_unbroken_one(settings):
     resumed = snapshot.restore(trained(settings, [0, 1], 0), torch.load(file, weights_only=True))
     resumed.advance(settings.steps - resumed.steps)
     assert torch.equal(weights(resumed), weights(trained(settings, [0, 1])))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        pytest.param(options, id=name, marks=[] if name in ("rainbow", "iql") else [pytest.mark.full])
+        for name, options in (VARIANTS | {"uneven": PQN | {"batch": 6, "standardise": True}}).items()
+        if name != "pixels"
+    ],
+)
+def test_a_traced_update_gives_the_same_bits(options, monkeypatch):
+    settings = Settings(**SMALL | options)
+    plain = trained(settings, [0, 1])
+    monkeypatch.setattr(tracing, "PATIENCE", 2)
+    traced = trained(settings, [0, 1])
+    assert traced.agent._gradients.scripts
+    assert torch.equal(weights(traced), weights(plain))
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from valuelab.backend.policy import Policy
 from valuelab.backend.problem import Problem
 from valuelab.backend.stack import Stack
 from valuelab.backend.streams import Purpose, Streams
+from valuelab.backend.tracing import Function, Inputs, Traced
 
 
 class Minibatch(NamedTuple):
@@ -55,6 +56,8 @@ class Agent(Policy):
         )
         self.noise = Streams(stack.seeds, Purpose.NOISE, normal=True)
         self.updates = 0
+        small = device.type == "cpu" and not self.settings.convolutions
+        self._gradients: Function = Traced(self._gradients_of) if small else self._gradients_of
 
     def standardise(self, sample: Tensor) -> None:
         for network in (self.online, self.target, self.state_value, self.actor):
@@ -64,7 +67,7 @@ class Agent(Policy):
     def update(self, batch: Minibatch, progress: float) -> Tensor:
         """Take one gradient step, then move the target network. Return each transition's error."""
         noise = Noise(*(self.online.draw_noise(self.noise) for _ in range(3 * self.settings.noisy)))
-        error, *gradients = self.gradients(batch, noise)
+        error, *gradients = self._gradients((*batch, *noise))
         self.optimiser.step(gradients, progress)
         self.updates += 1
         for settings, target, online in self.followers:
@@ -80,6 +83,10 @@ class Agent(Policy):
         if batch.weights is not None:
             loss = loss * batch.weights
         return error, *torch.autograd.grad(loss, self.parameters, torch.full_like(loss, 1 / loss.shape[1]))
+
+    def _gradients_of(self, parts: Inputs) -> tuple[Tensor, ...]:
+        count = len(Minibatch._fields)
+        return self.gradients(Minibatch._make(parts[:count]), Noise._make(parts[count:]))
 
     def loss(self, batch: Minibatch, noise: Noise) -> tuple[Tensor, Tensor]:
         """Each transition's loss, and the error that sets its priority: both (agents, batch)."""
