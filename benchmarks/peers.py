@@ -101,7 +101,7 @@ def timed_rejax(settings: Settings, seeds: int) -> Iterator[Timed]:
     )
     words = [
         str(python),
-        "-I",
+        *("-I", "-W", "ignore"),
         str(Path(__file__).with_name("rejax_peer.py")),
         str(seeds),
         json.dumps(vars(settings)),

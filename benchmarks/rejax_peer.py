@@ -34,13 +34,21 @@ if __name__ == "__main__":
         ddqn=False,
     )
 
-    def advance(state: Any, steps: int) -> Any:
-        return jax.lax.fori_loop(0, steps // ours["envs"], lambda _, each: dqn.train_iteration(each), state)
+    def train(key: Any, steps: int) -> Any:
+        """Its own loop, without evaluations. The state is made inside, as there, so that its clock isn't vmapped."""
+        turns = steps // ours["envs"]
+        return jax.lax.fori_loop(
+            0, turns, lambda _, each: dqn.train_iteration(each), dqn.init_state(key)
+        ).q_ts
 
     keys = jax.random.split(jax.random.PRNGKey(0), seeds)
-    state = dqn.init_state(keys[0]) if seeds == 1 else jax.vmap(dqn.init_state)(keys)
-    compiled = jax.jit(advance if seeds == 1 else jax.vmap(advance, (0, None)))
-    for line in sys.stdin:
+    compiled = jax.jit(train if seeds == 1 else jax.vmap(train, (0, None)))
+
+    def seconds(steps: int) -> float:
         started = time.process_time()
-        state = jax.block_until_ready(compiled(state, int(line)))
-        print(time.process_time() - started, flush=True)
+        jax.block_until_ready(compiled(keys[0] if seeds == 1 else keys, steps))
+        return time.process_time() - started
+
+    seconds(0)
+    for line in sys.stdin:
+        print(seconds(ours["warmup"] + int(line)) - seconds(ours["warmup"]), flush=True)

@@ -41,11 +41,11 @@ def npz(**entries):
 def test_a_committed_trace_matches_its_study(name):
     trace = committed(name)
     assert studies.load(name).matches(trace.specification), f"out of date: run `{trace.command}`"
-    assert len(trace.seeds) >= 10
+    assert len(trace.seeds) >= (1 if name == "pong" else 10)
     assert (FOLDER / f"{name}.npz").stat().st_size < 500_000
 
 
-@each_study
+@pytest.mark.parametrize("name", [name for name in built_in_studies() if name != "pong"])
 def test_the_best_variant_gets_most_of_the_way_from_random_play_to_the_best_return(name):
     shares = {}
     for variant in committed(name).variants:
@@ -53,6 +53,40 @@ def test_the_best_variant_gets_most_of_the_way_from_random_play_to_the_best_retu
         share = (interquartile_mean(variant["returns"][-1]) - floor) / (variant.task.best_return - floor)
         shares.setdefault(variant.settings["task"], []).append(share)
     assert all(max(each) >= 0.8 for each in shares.values())
+
+
+def test_pong_is_won_and_its_rally_holds_the_values_of_what_was_played():
+    (variant,) = committed("pong").variants
+    assert variant["returns"][0, 0] < -15 < 15 < variant["returns"][-1, 0]
+    assert variant["rally_frames"].shape == (400, 1, 84, 84)
+    assert (
+        np.mean(variant["rally_values"].argmax(axis=1) == variant["rally_actions"]) > 0.95
+    )  # bfloat16 rounds
+    won = np.flatnonzero(variant["rally_rewards"] > 0)
+    assert len(won) and (variant["rally_values"].max(axis=1)[won] > 1).all()
+
+
+def test_a_trace_of_format_1_still_opens_and_matches_its_study():
+    trace, study = committed("pixels"), studies.load("pixels")
+    with np.load(FOLDER / "pixels.npz") as archive:
+        entries = dict(archive)
+    header = json.loads(entries.pop("header").tobytes()) | {"format": 1}
+    del header["specification"]["sources"]
+    for holder in header["variants"] + header["specification"]["plans"]:
+        for later in (
+            "task_options",
+            "time_limit",
+            "envs",
+            "standardise",
+            "layer_norm",
+            "quantiles",
+            "rollout",
+        ):
+            del holder["settings"][later]
+    old = traces.read(npz(header=np.frombuffer(json.dumps(header).encode(), np.uint8), **entries))
+    assert np.array_equal(old.variants[0].episode(3, 1).states, trace.variants[0].episode(3, 1).states)
+    assert study.matches(old.specification)
+    assert not studies.load("pixels", steps=99).matches(old.specification)
 
 
 def test_the_full_dqn_solves_cartpole_on_episodes_that_did_not_choose_its_checkpoint():

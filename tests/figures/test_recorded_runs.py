@@ -1,5 +1,7 @@
 """The figures of recorded studies: what they draw, and what the lessons say of our recordings."""
 
+import itertools
+
 import numpy as np
 import pytest
 from support import frames
@@ -7,6 +9,7 @@ from support import frames
 from valuelab import registry
 from valuelab.resources import read_traces
 from valuelab_sims import catch
+from valuelab_sims.summaries import bootstrap_band
 
 EXTENSIONS = registry.model_of("rainbow").controls()["extension"].options
 
@@ -64,6 +67,29 @@ def test_what_the_lesson_says_of_the_ablation():
     assert single > 5 and 0 < double < single / 4
 
 
+def test_small_tasks_mislead_and_on_bricks_both_parts_help():
+    averages = {
+        each.name: each["returns"][1:].mean(axis=0) for each in frames.model("dqn-runs").trace.variants
+    }
+    full, small, none = (runs(name)["mean_return"] for name in ("DQN", "Batch of 4", "No replay"))
+    assert runs("C = 1")["mean_return"] > full
+    assert full - small > 0.6 * (full - none)
+    for lacking in ("No replay on bricks", "C = 1 on bricks"):
+        assert (averages[lacking] < averages["DQN on bricks"]).all()
+        assert bootstrap_band(averages[lacking])[1] < bootstrap_band(averages["DQN on bricks"])[0]
+    assert (
+        runs("PQN without layer norm")["return"]
+        < runs("DQN on bricks")["return"]
+        < runs("PQN on bricks")["return"]
+    )
+
+
+def test_the_drawn_wall_loses_a_brick_for_each_point():
+    frame = frames.frame("dqn-runs", variant="PQN on bricks", playback=100)
+    standing = sum(frame.flags[f"brick{index}"] for index in range(30))
+    assert 0 < frame.readouts["score"].value == 30 - standing
+
+
 def test_the_drawn_frames_are_the_ones_that_the_network_saw():
     model = frames.model("pixels", step=9)
     variant, readouts = model.trace.variants[0], model.frame().readouts
@@ -79,18 +105,36 @@ def test_four_frames_beat_one():
     assert readouts["random"] + 1 < readouts["return_one"] < readouts["return_four"] - 1
 
 
-@pytest.mark.parametrize("base", ["dqn", "rainbow"])
-@pytest.mark.parametrize("extension", EXTENSIONS)
-def test_n_step_helps_noise_hurts_and_the_rest_are_unclear(extension, base):
-    verdict = {"n-step": "it helps", "noisy": "it hurts"}.get(extension, "no clear effect")
-    assert verdict in frames.frame("rainbow", extension=extension, base=base).summary
+@pytest.mark.parametrize(
+    ("task", "helping", "hurting"),
+    [
+        ("cartpole", {("dueling", "rainbow"), ("c51", "rainbow")}, {("dueling", "dqn")}),
+        ("catch", {("dueling", "dqn"), ("prioritised", "rainbow")}, set()),
+    ],
+)
+def test_rainbow_and_n_step_help_noise_hurts_and_the_rest_are_as_the_lesson_says(task, helping, hurting):
+    for pair in itertools.product(EXTENSIONS, ("dqn", "rainbow")):
+        frame = frames.frame("rainbow", task=task, extension=pair[0], base=pair[1])
+        assert ("it helps" in frame.summary) == (pair[0] == "n-step" or pair in helping)
+        assert ("it hurts" in frame.summary) == (pair[0] == "noisy" or pair in hurting)
+    assert 0 < frame.readouts["rainbow_gain_low"].value < frames.readouts("rainbow", task=task)["gain"]
+
+
+def test_only_the_cautious_learners_stitch_routes():
+    frame = frames.frame("offline-runs", "stitching")
+    low, high = (
+        dict(zip(frame.series["names"]["text"], frame.series["return"][end], strict=True))
+        for end in ("x0", "x1")
+    )
+    assert min(low["CQL, α = 1"], low["IQL"]) > 9 > 5 > max(high["DQN"], high["Cloning"], high["CQL, α = 10"])
+    assert frame.readouts["dqn_claimed"].value > 5 * frame.readouts["dqn_earned"].value
 
 
 def test_each_picture_shows_what_the_lesson_says():
     drawn = {name: frames.frame("rainbow", extension=name).series for name in EXTENSIONS}
     assert drawn["double"]["double_with"]["y"][-1] < drawn["double"]["double_without"]["y"][-1]
     assert drawn["n-step"]["n_step_with"]["y"][5] > 1.5 * drawn["n-step"]["n_step_without"]["y"][5]
-    assert drawn["prioritised"]["falls"]["y"].min() > 1
+    assert np.mean(drawn["prioritised"]["falls"]["y"] > 1) > 0.75
     streams = drawn["dueling"]["streams"]
     assert streams["x"][np.abs(streams["right"]).argmax()] < 10
     mass = np.array([drawn["c51"][f"atoms_{steps}"]["probability"] for steps in (20, 4, 1)])

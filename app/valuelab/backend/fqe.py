@@ -17,7 +17,10 @@ from valuelab.backend.settings import Settings
 from valuelab.backend.stack import Stack
 from valuelab_sims.arrays import Floats, Ints
 
-BACKUPS = 500  # copies of the target network: each carries value one step further back
+HORIZONS = (
+    8  # each copy of the target network carries value one step back, so it takes several times 1/(1 − γ)
+)
+FEWEST_COPIES, MOST_COPIES = 100, 5000
 CHUNK = 256  # states that go through a network at once
 
 
@@ -62,10 +65,11 @@ def _plain(settings: Settings) -> Settings:
         "standardise",
         "batch",
     )
+    copies = max(HORIZONS / max(1 - settings.gamma, HORIZONS / MOST_COPIES), FEWEST_COPIES)
     return Settings(
         **{key: getattr(settings, key) for key in shared},
         steps=settings.fqe_steps,
-        period=max(settings.fqe_steps // BACKUPS, 1),
+        period=max(int(settings.fqe_steps / copies), 1),
         anneal=True,
     )
 

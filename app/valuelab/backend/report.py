@@ -63,7 +63,7 @@ def _results(variant: Variant) -> list[Summary]:
 
 
 def _number(value: Floats) -> str:
-    return "-" if np.isnan(value) else f"{value:,.1f}" if abs(value) >= 10 else f"{value:.3g}"
+    return "-" if np.isnan(value) else f"{value:,.1f}" if abs(value) >= 10 else f"{value:#.3g}"
 
 
 def _notes(trace: Trace) -> list[str]:

@@ -34,7 +34,7 @@ class Traced:
         tensors = tuple(each for each in inputs if each is not None)
         if (script := self.scripts.get(tensors[0].shape)) is None:
             script = self.scripts[tensors[0].shape] = self._trace(inputs, tensors)
-        with torch.inference_mode(), torch.jit.optimized_execution(False):
+        with torch.inference_mode(), torch.jit.optimized_execution(False):  # type: ignore[attr-defined]
             return script(*tensors)
 
     def _trace(self, inputs: Inputs, tensors: tuple[Tensor, ...]) -> Callable[..., tuple[Tensor, ...]]:

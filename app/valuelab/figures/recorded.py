@@ -31,7 +31,7 @@ def seed_control(first: int = 100, last: int = 109) -> Any:
 
 
 class Recorded(Model):
-    """A figure of the one trace in `traces`. Its controls are declared for ours, and refitted to a user's."""
+    """A figure of `traces`. Its controls are declared for the first of ours, and refitted to a user's."""
 
     checkpoint = param.Integer(20, bounds=(0, 20), label="Checkpoint", doc="How far through training.")
     show_seeds = param.Boolean(False, label="Show single seeds", doc="Draw each run beside their summary.")
@@ -52,12 +52,24 @@ class Recorded(Model):
         return changed
 
     @property
-    def trace(self) -> Trace:
-        return _read(self.recordings[self.traces[0]])
+    def trace_name(self) -> str:
+        """Which of `traces` the controls have chosen."""
+        return self.traces[0]
 
-    def find(self, wanted: str, matches: Callable[[Mapping[str, Any]], bool]) -> list[Variant]:
-        """The variants whose settings match. There must be one, which `wanted` describes."""
-        found = [variant for variant in self.trace.variants if matches(variant.settings)]
+    @property
+    def trace(self) -> Trace:
+        return _read(self.recordings[self.trace_name])
+
+    def position(self, variant: Variant) -> int:
+        """The checkpoint control, as one of this variant's own: two traces may not have as many."""
+        return self.checkpoint * (len(variant["steps"]) - 1) // max(self.param["checkpoint"].bounds[1], 1)
+
+    def find(
+        self, wanted: str, matches: Callable[[Mapping[str, Any]], bool], name: str = ""
+    ) -> list[Variant]:
+        """The variants of the chosen or the named trace that match. There must be one, which `wanted` describes."""
+        variants = _read(self.recordings[name or self.trace_name]).variants
+        found = [variant for variant in variants if matches(variant.settings)]
         if not found:
             raise TraceError(f"the study has no variant {wanted}")
         return found
@@ -67,20 +79,18 @@ class Recorded(Model):
 
     def now(self, variant: Variant, key: str) -> float:
         """The interquartile mean of a curve at this checkpoint."""
-        return float(interquartile_mean(variant[key][self.checkpoint]))
+        return float(interquartile_mean(variant[key][self.position(variant)]))
 
     def opening(self, variant: Variant, unit: str = "steps") -> str:
-        seeds = len(self.trace.seeds)
-        return (
-            f"Recorded, {seeds} seed{'s' * (seeds > 1)}, after {variant['steps'][self.checkpoint]:,} {unit}:"
-        )
+        seeds, steps = len(self.trace.seeds), variant["steps"][self.position(variant)]
+        return f"Recorded, {seeds} seed{'s' * (seeds > 1)}, after {steps:,} {unit}:"
 
     def curves(self, name: str, variant: Variant, key: str) -> dict[str, Series]:
         """A curve with its band, its point at this checkpoint, and single seeds if they are asked for."""
         x, summary = variant["steps"] / THOUSAND, across_training(variant, key)
         series: dict[str, Series] = {
             name: summary,
-            f"{name}_now": {"x": [x[self.checkpoint]], "y": [self.now(variant, key)]},
+            f"{name}_now": {"x": [x[self.position(variant)]], "y": [self.now(variant, key)]},
         }
         if self.show_seeds:
             series[f"{name}_seeds"] = several(x, variant[key].T)

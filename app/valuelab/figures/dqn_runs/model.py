@@ -15,7 +15,25 @@ from valuelab_sims.summaries import interquartile_mean
 from valuelab_sims.traces import Trace, Variant
 
 SOLVED = 0.95  # of the best return: CartPole-v1's threshold of 475
-CARTPOLE = ["DQN", "Double", "Polyak", "C = 1", "C = 10", "C = 1000", "No replay", "No replay, C = 1"]
+CARTPOLE = [
+    "DQN",
+    "Double",
+    "Polyak",
+    "C = 1",
+    "C = 10",
+    "C = 1000",
+    "No replay",
+    "No replay, C = 1",
+    "Batch of 4",
+]
+SLOTS = ["DQN on slots", "Double on slots"]
+BRICKS = [
+    "DQN on bricks",
+    "No replay on bricks",
+    "C = 1 on bricks",
+    "PQN on bricks",
+    "PQN without layer norm",
+]
 
 
 def _variant_control(names: list[str]) -> Any:
@@ -39,7 +57,7 @@ class DqnRuns(recorded.Recorded):
         "overestimation": Preset("Overestimation", {"variant": "Double on slots"}),
     }
 
-    variant = _variant_control([*CARTPOLE, "DQN on slots", "Double on slots"])
+    variant = _variant_control([*CARTPOLE, *SLOTS, *BRICKS])
     seed = recorded.seed_control()
     playback = param.Integer(0, bounds=(0, PLAYBACK), label="Playback", doc="How far through the episode.")
 
@@ -73,7 +91,7 @@ class DqnRuns(recorded.Recorded):
 
         best = variant.best_return
         shown, flags = scene(variant, self.checkpoint, self.seed_index(self.seed), self.playback)
-        digits = 0 if np.ptp(extents["return"]) > 10 else 2
+        digits = sum(1 for span in (50, 5) if np.ptp(extents["return"]) < span)  # more for small returns
         readouts = {
             "return": number(self.now(variant, "returns"), digits),
             "claimed": number(self.now(variant, "claimed"), max(digits, 1)),

@@ -1,32 +1,32 @@
-from valuelab.figures.offline_runs.model import VALUES
+from valuelab.figures.offline_runs.model import ROUTE_VALUES, VALUES
 from valuelab.kit.view import Axis, View
+from valuelab_sims.envs import junctions
 
 ROWS = Axis("Method", 1, 0, categories="names", extent="rows")
 
 
-def build(view: View) -> None:
-    log = view.plot(
-        'Logged: <span class="data">○ left</span>, ● right',
-        x=Axis("Pole’s angle, degrees", -13, 13, ticks=(-12, 0, 12)),
-        y=Axis("Degrees a second", -160, 160, ticks=(-100, 0, 100)),
-    )
-    log.dots("left", "data", size=4, hollow=True, line_width=0.7, line_alpha=0.8)
-    log.dots("right", "ink", size=3.5, fill_alpha=0.6, line_alpha=0)
-
-    returns = view.plot("Their play (recorded)", x=Axis("Return", 0, 1, extent="return"), y=ROWS, share=0.95)
-    returns.bars("bars", "returns", opacity=0.45)
-    returns.segments("return", "returns")
-    returns.dots("return_seeds", "returns", size=4, fill_alpha=0.6, line_alpha=0)
-    returns.labels("names", "ink", anchor="bottom_left", dx=1, dy=-4)
-    returns.labels("scores", "returns", anchor="bottom_right", dy=-4)
-
-    low, high = VALUES
+def _routes(view: View) -> None:
     plot = view.plot(
-        '<span class="estimate">● Claimed</span> and <span class="truth">○ earned</span>',
-        x=Axis("Discounted return", 0.8 * low, 1.3 * high, log=True, ticks=(1, 100, 10_000)),
-        y=ROWS,
+        'Logged: <span class="data">○ north</span>, ● east',
+        x=Axis("East", -0.8, 9.3, ticks=(0, 4, 8)),
+        y=Axis("North", -0.8, 9, ticks=(0, 4, 8)),
+        when="routes",
     )
-    values = plot.pinned(x=VALUES)
+    plot.dots("north", "data", size=4, hollow=True, line_width=0.7, line_alpha=0.8)
+    plot.dots("east", "ink", size=3.5, fill_alpha=0.6, line_alpha=0)
+    (x, y), prizes = (
+        zip(*junctions.EXITS, strict=True),
+        [f"pays {prize:g}" for prize in junctions.EXITS.values()],
+    )
+    plot.guides.dots({"x": x, "y": y}, "returns", size=9)
+    plot.guides.labels({"x": x, "y": y, "text": prizes}, "returns", anchor="bottom_right", dx=12, dy=-8)
+    x0, y0 = junctions.START
+    plot.guides.labels({"x": [x0], "y": [y0], "text": ["start"]}, "ink", anchor="bottom_left", dx=-6, dy=-8)
+
+
+def _values(view: View, axis: Axis, ends: tuple[float, float], flag: str) -> None:
+    heading = '<span class="estimate">● Claimed</span> and <span class="truth">○ earned</span>'
+    values = view.plot(heading, x=axis, y=ROWS, when=flag).pinned(x=ends)
     values.segments("gaps", "truth", width=1)
     values.segments("earned", "muted")
     values.segments("claimed", "estimate")
@@ -37,8 +37,40 @@ def build(view: View) -> None:
     values.labels("value_names", "ink", anchor="bottom_left", dy=-4)
     values.labels("pairs", "muted", anchor="bottom_right", dy=-4)
 
+
+def build(view: View) -> None:
+    log = view.plot(
+        'Logged: <span class="data">○ left</span>, ● right',
+        x=Axis("Pole’s angle, degrees", -13, 13, ticks=(-12, 0, 12)),
+        y=Axis("Degrees a second", -160, 160, ticks=(-100, 0, 100)),
+        when="cartpole",
+    )
+    log.dots("left", "data", size=4, hollow=True, line_width=0.7, line_alpha=0.8)
+    log.dots("right", "ink", size=3.5, fill_alpha=0.6, line_alpha=0)
+    _routes(view)
+
+    returns = view.plot("Their play (recorded)", x=Axis("Return", 0, 1, extent="return"), y=ROWS, share=0.95)
+    returns.bars("bars", "returns", opacity=0.45)
+    returns.segments("return", "returns")
+    returns.dots("return_seeds", "returns", size=4, fill_alpha=0.6, line_alpha=0)
+    returns.labels("names", "ink", anchor="bottom_left", dx=1, dy=-4)
+    returns.labels("scores", "returns", anchor="bottom_right", dy=-4)
+
+    low, high = VALUES
+    wide = Axis("Discounted return", 0.8 * low, 1.3 * high, log=True, ticks=(1, 100, 10_000))
+    _values(view, wide, VALUES, "cartpole")
+    low, high = ROUTE_VALUES
+    _values(view, Axis("Discounted return", low - 0.5, high + 0.5, ticks=(0, 10, 20)), ROUTE_VALUES, "routes")
+
     view.equation(
-        r"\text{Each step pays 1, so}", r"\text{no true value passes } 1/(1-\gamma) = \slot{ceiling}"
+        r"\text{Each step pays 1, so}",
+        r"\text{no true value passes } 1/(1-\gamma) = \slot{ceiling}",
+        when="cartpole",
+    )
+    view.equation(
+        r"\text{The best exit pays } \slot{ceiling},",
+        r"\text{and no logged route leads there from the start}",
+        when="routes",
     )
     view.control("log")
     view.control("checkpoint")

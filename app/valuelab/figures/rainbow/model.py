@@ -29,6 +29,7 @@ EXTENSIONS = {
     "noisy": ("Noisy", "noisy"),
 }
 ALL = frozenset(EXTENSIONS)
+ENDS = {"": "y", "_low": "low", "_high": "high"}  # a gain and its interval, as the ends of readouts' names
 
 
 def _extensions_of(settings: Mapping[str, Any]) -> set[str]:
@@ -48,7 +49,7 @@ def _gain(having: Variant, lacking: Variant) -> dict[str, Floats]:
 
 class Rainbow(recorded.Recorded):
     title = "Not every extension helps on every task"
-    traces = ("rainbow.npz",)
+    traces = ("rainbow.npz", "rainbow-catch.npz")
     presets = {
         "n-step": Preset("Add n-step", {}),
         "c51": Preset("Add C51", {"extension": "c51"}),
@@ -68,9 +69,17 @@ class Rainbow(recorded.Recorded):
         doc="Add the extension to plain DQN, or remove it from Rainbow.",
     )
 
-    def _with(self, extensions: frozenset[str]) -> Variant:
+    task = param.Selector(
+        objects={"CartPole": "cartpole", "Catch": "catch"}, label="Task", doc="Where the gains are measured."
+    )
+
+    @property
+    def trace_name(self) -> str:
+        return self.traces[-1 if self.task == "catch" else 0]
+
+    def _with(self, extensions: frozenset[str], trace: str = "") -> Variant:
         wanted = "with only these extensions: " + (", ".join(sorted(extensions)) or "none")
-        return self.find(wanted, lambda settings: _extensions_of(settings) == extensions)[0]
+        return self.find(wanted, lambda settings: _extensions_of(settings) == extensions, trace)[0]
 
     def _pair(self, extension: str, base: str) -> tuple[Variant, Variant]:
         """The variants with and without an extension."""
@@ -111,13 +120,14 @@ class Rainbow(recorded.Recorded):
         series |= recorded.key(
             "return", extents["training"], extents["return"], SOLID + having.name, DOTTED + lacking.name
         )
-        drawn, x, y = picture(self.extension, *self._pair(self.extension, "dqn"), self.checkpoint)
+        inside = (self._with(frozenset(each), self.traces[0]) for each in ([self.extension], []))
+        drawn, x, y = picture(self.extension, next(inside), next(inside), self.checkpoint)
 
         gain = _gain(having, lacking)
+        digits, whole = int(self.task == "catch"), _gain(self._with(ALL), self._with(frozenset()))
         readouts = {
-            "gain": apart_from(0, float(gain["y"]), 0),
-            "gain_low": apart_from(0, float(gain["low"]), 0),
-            "gain_high": apart_from(0, float(gain["high"]), 0),
+            **{f"rainbow_gain{end}": apart_from(0, float(whole[key]), digits) for end, key in ENDS.items()},
+            **{f"gain{end}": apart_from(0, float(gain[key]), digits) for end, key in ENDS.items()},
             "average_with": number(interquartile_mean(_average(having)), 0),
             "average_without": number(interquartile_mean(_average(lacking)), 0),
             "return_with": number(self.now(having, "returns"), 0),

@@ -19,39 +19,37 @@ RULES = {
 
 def _picture(view: View, flag: str, heading: str, x_label: str, y_label: str, **y_axis: Any) -> Plot:
     y = Axis(y_label, 0, 1, extent="picture_y", **y_axis)
-    return view.plot(heading, x=Axis(x_label, 0, 1, extent="picture_x"), y=y, when=flag)
+    return view.plot(f"CartPole: {heading}", x=Axis(x_label, 0, 1, extent="picture_x"), y=y, when=flag)
 
 
 def _pictures(view: View) -> None:
     for flag in ("double", "n_step"):
-        values = _picture(view, flag, "Q at the starting state", TRAINING.label, "Value")
+        values = _picture(view, flag, "Q at the start", TRAINING.label, "Value")
         draw_baseline(values, f"{flag}_without")
         values.band(f"{flag}_with", "estimate")
         values.line(f"{flag}_with", "estimate")
         draw_key(values, flag, "estimate", "muted")
 
-    rates = _picture(
-        view, "prioritised", "How often each is replayed", "The first steps in memory", "Relative rate"
-    )
+    rates = _picture(view, "prioritised", "replay rates", "The first steps in memory", "Relative rate")
     rates.segments("rates", "data", width=1)
     rates.guides.line({"x": [0, 10_000], "y": [1, 1]}, "truth", width=1)
     rates.dots("falls", "danger", size=7)
     draw_key(rates, "rates", "danger", "truth")
 
-    streams = _picture(view, "dueling", "Q = V + A, in one episode", COUNTDOWN, "Value")
+    streams = _picture(view, "dueling", "Q = V + A", COUNTDOWN, "Value")
     streams.line("streams", "estimate", width=2.5)
     for push in ("left", "right"):
         streams.line("streams", "remedy", y=push, width=1.25)
     draw_key(streams, "streams", "estimate", "remedy")
 
-    atoms = _picture(view, "c51", "The return’s distribution", "Discounted return", "", ticks=())
+    atoms = _picture(view, "c51", "the return’s spread", "Discounted return", "", ticks=())
     for row, moment in enumerate(reversed(MOMENTS)):
         strip = atoms.strip(Axis("Probability, as a share of the largest", 0, 1), at=(row, row + 0.62))
         strip.bars(f"atoms_{moment}", "estimate")
     atoms.labels("moments", "ink", anchor="bottom_left")
 
     gaps = {"ticks": (-10, -1, 0, 1, 10), "compress": (0, SMALL_GAP)}
-    noise = _picture(view, "noisy", "The push it prefers", COUNTDOWN, "Q(right) − Q(left)", **gaps)
+    noise = _picture(view, "noisy", "the push preferred", COUNTDOWN, "Q(right) − Q(left)", **gaps)
     noise.rule(y=0)
     noise.line("draws", "remedy", width=0.75, line_alpha=0.7)
     noise.line("noiseless", "estimate")
@@ -85,4 +83,4 @@ def build(view: View) -> None:
     view.readout("gain_high", "Up to", "muted")
     view.control("extension")
     view.control("base")
-    view.control("checkpoint")
+    view.control("task")
