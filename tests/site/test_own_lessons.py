@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import signal
 import sys
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from valuelab.errors import BuildError
 from valuelab.lessons import markup, own_lessons
 from valuelab.lessons.lesson import read_lessons
 from valuelab.resources import TRACES
+from valuelab.runtime.host_frames import blaming
 from valuelab.runtime.precomputed_frames import precomputed
 from valuelab.site.attachments import attach
 
@@ -75,6 +77,18 @@ def test_a_frame_that_hangs_is_reported_with_its_state_on_the_host_and_in_pyodid
         for delay, message in ((50, "It was still running"), (7, "(?s:.*)ZeroDivisionError")):
             with pytest.raises(BuildError, match=f'figure discount at {{"delay": {delay}}}:\n{message}'):
                 precomputed("discount", [{"delay": delay}], TRACES)
+
+
+def test_a_hang_is_reported_in_a_background_job_which_ignores_ctrl_c(monkeypatch):
+    monkeypatch.setattr(toolchain, "PATIENCE", 0.05)
+    usual = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        with pytest.raises(BuildError, match="TimeoutError"), blaming("model.py"):
+            for _ in range(10**9):
+                pass
+        assert signal.getsignal(signal.SIGINT) == signal.SIG_IGN
+    finally:
+        signal.signal(signal.SIGINT, usual)
 
 
 @pytest.mark.parametrize(

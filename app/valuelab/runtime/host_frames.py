@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import signal
 from _thread import interrupt_main
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -22,7 +23,10 @@ from valuelab.runtime.worker import service
 @contextmanager
 def _time_limit() -> Iterator[None]:
     timer = Timer(toolchain.PATIENCE, interrupt_main)
-    if current_thread() is main_thread():  # no other can be interrupted
+    watched = current_thread() is main_thread()  # no other can be interrupted
+    if deaf := watched and signal.getsignal(signal.SIGINT) == signal.SIG_IGN:  # as a job in the background is
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+    if watched:
         timer.start()
     try:
         yield
@@ -33,6 +37,8 @@ def _time_limit() -> Iterator[None]:
         raise late.with_traceback(interrupt.__traceback__) from None
     finally:
         timer.cancel()
+        if deaf:
+            signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 @contextmanager
