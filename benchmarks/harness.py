@@ -90,12 +90,13 @@ class _Handler(BaseHTTPRequestHandler):
 @contextmanager
 def chromium(profile: str = "", **device: Any) -> Iterator[Page]:
     """A page in a browser that has just started. A profile folder keeps its cache from one start to the next."""
+    device.setdefault("viewport", {"width": 1280, "height": 720})
     with sync_playwright() as playwright:
         context = playwright.chromium.launch_persistent_context(
             profile,
             executable_path=os.environ.get("VALUELAB_BROWSER") or shutil.which("chromium"),
             args=["--disable-gpu"],  # so that machines compare, and none emulates a GPU
-            **{"viewport": {"width": 1280, "height": 720}} | device,
+            **device,
         )
         page = context.new_page()
         page.wait_for_timeout(2000)  # let the browser finish starting

@@ -4,13 +4,18 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
+from typing import Any
 
 from playwright.sync_api import Page
 
 from benchmarks.harness import Host, chromium, our_site
 
 CHAPTER = "dqn.html"
-PHONE = {"viewport": {"width": 390, "height": 844}, "device_scale_factor": 3, "is_mobile": True}
+PHONE: dict[str, Any] = {
+    "viewport": {"width": 390, "height": 844},
+    "device_scale_factor": 3,
+    "is_mobile": True,
+}
 # Scroll down by most of a screen, and wait until Python has drawn any figure in sight.
 READ_ON = """async () => {
   scrollBy(0, 700);
