@@ -1,7 +1,7 @@
 """How often the regime analysis's 95% intervals hold the truth: python -m benchmarks regime_coverage
 
 Prints the table in docs/analyst/regimes.md. VALUELAB_TRIALS sets the trials of each scenario's three variants.
-The default, 1,000, takes about a quarter of an hour on one core.
+The default, 1,000, takes about 11 minutes on one core.
 """
 
 from __future__ import annotations
