@@ -36,6 +36,7 @@ def box(locator):
 def test_a_reader_edits_runs_stops_and_runs_again(newcomer):
     page, host = newcomer.open("practice.html"), newcomer.host
     cell, other = Cell(page, CQL), Cell(page, WALK)
+    page.keyboard.press("Shift")  # a lesson is laid out whole only once its reader stirs
     size = box(cell.root)
     assert (host.count("assets/editor*"), page.workers) == (0, [])
 
@@ -187,6 +188,7 @@ def test_a_used_cell_is_accessible_on_a_phone(newcomer):
     page = newcomer.open("practice.html")
     page.set_viewport_size({"width": 360, "height": 640})
     cell = Cell(page, CQL)
+    page.keyboard.press("Shift")  # a lesson is laid out whole only once its reader stirs
     size = box(cell.root)
     cell.button("Edit").click()
     expect(cell.editor).to_be_focused()
