@@ -45,11 +45,11 @@ def test_a_reader_edits_runs_stops_and_runs_again(newcomer):
     assert box(cell.root) == size
     assert (host.count("assets/cells-*"), page.workers) == (0, [])
 
-    host.faults["assets/cells-numpy*"] = "cut"
-    assert "Couldn’t load cells-numpy" in cell.run("print('<b>bold</b>')\n6 * 7")
+    host.faults["assets/whole-numpy*"] = "cut"
+    assert "Couldn’t load whole-numpy" in cell.run("print('<b>bold</b>')\n6 * 7")
     host.mend()
     assert cell.run() == "<b>bold</b>\n42\n"
-    assert host.count("assets/cells-stdlib*") == 1
+    assert host.count("assets/whole-stdlib*") == 1
 
     assert re.search(
         r'"<your code>", line 2, in <module>\n    input\(\)\n(?s:.*)ask for input', cell.run("1\ninput()")
@@ -216,4 +216,8 @@ def test_a_site_carries_only_what_its_lessons_use(tmp_path, visit):
 
 
 def test_the_cells_add_under_six_megabytes(site):
-    assert 0 < sum(path.stat().st_size for path in site.glob("assets/cells*")) < 6e6
+    assert (
+        0
+        < sum(path.stat().st_size for path in (*site.glob("assets/cells*"), *site.glob("assets/whole-*")))
+        < 6e6
+    )
