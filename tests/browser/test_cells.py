@@ -68,6 +68,9 @@ def test_a_reader_edits_runs_stops_and_runs_again(newcomer):
     assert other.finish() == "'my turn'\n"
     assert (cell.status.inner_text(), cell.output.inner_text()[:12]) == ("Stopped", "going\nround\n")
     assert not any(name.endswith(".bin") for name in host.requests[fetched:])
+    if len(page.workers) > 1:  # Chromium lets a busy worker run for two seconds after it is told to end
+        with page.workers[0].expect_event("close"):
+            pass
     assert (len(page.workers), newcomer.errors, newcomer.outside) == (1, [], [])
 
 

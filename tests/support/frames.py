@@ -40,8 +40,10 @@ def assert_same_frame(got, expected):
     for name in expected.series:
         for key, column in expected.columns(name).items():
             if not isinstance(column, list):
+                # Where a vast curve crosses zero, its rounding errors are still those of its largest values.
+                floor = max(1e-8, 1e-9 * np.abs(column[np.isfinite(column)]).max(initial=0))
                 np.testing.assert_allclose(
-                    got.columns(name)[key], column, rtol=1e-6, atol=1e-8, err_msg=f"{name}.{key}"
+                    got.columns(name)[key], column, rtol=1e-6, atol=floor, err_msg=f"{name}.{key}"
                 )
     for name, image in expected.images.items():
         np.testing.assert_allclose(got.images[name], image, rtol=1e-6, atol=1e-8, err_msg=name)
