@@ -1,7 +1,7 @@
 """Read and write traces: the recordings of a study, as one pickle-free .npz file.
 
 The entry `header` is UTF-8 JSON. Every other entry is `<variant number>/<array name>`.
-docs/traces.md lists the arrays.
+docs/analyst/traces.md lists the arrays.
 """
 
 from __future__ import annotations
