@@ -35,7 +35,7 @@ def timed(advance: Callable[[int], object]) -> Timed:
     return take
 
 
-class Convolutions(BaseFeaturesExtractor):
+class Convolutions(BaseFeaturesExtractor):  # type: ignore[misc, unused-ignore]  # Any without the bench extra
     def __init__(self, space: gymnasium.spaces.Box, layers: tuple[tuple[int, int, int], ...]) -> None:
         network, channels = nn.Sequential(), space.shape[0]
         for outputs, kernel, stride in layers:

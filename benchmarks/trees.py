@@ -10,7 +10,6 @@ import platform
 import statistics
 import time
 from collections.abc import Callable
-from dataclasses import astuple
 from functools import partial
 
 import numpy as np
@@ -42,7 +41,8 @@ def figure_workload(library: Library, seed: int) -> float:
             return partial(library, rng, trees=figure.TREES, min_split=self.detail)
 
     rng = np.random.default_rng([seed, 1])
-    experiment = Experiment(*astuple(figure.FittedQ(seed=seed).experiment))
+    usual = figure.FittedQ()
+    experiment = Experiment("trees", usual.min_split, usual.transitions, seed)
     stage = experiment.start()
     for iteration in range(figure.MOST_ITERATIONS):
         stage = experiment.advance(stage, iteration)

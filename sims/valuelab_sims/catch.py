@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from valuelab_sims.arrays import Bools, Floats, Ints
+from valuelab_sims.arrays import Bools, Floats, Ints, Singles
 
 SIZE = 12
 POINTS = 10.0
@@ -36,7 +36,7 @@ def step(state: Floats, action: Ints, draws: Floats) -> tuple[Floats, Floats, Bo
     return following, POINTS * caught, np.zeros_like(caught)
 
 
-def render(state: Floats) -> Floats:
+def render(state: Floats) -> Singles:
     """Draw states as grey images (..., SIZE, SIZE), top row first: the ball is 1 and the background 0."""
     row, column, _, paddle = state.reshape(-1, 4).astype(np.intp).T
     each = np.arange(len(row))

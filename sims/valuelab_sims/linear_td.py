@@ -27,7 +27,7 @@ class System:
 
     def fixed_point(self) -> Floats:
         """The weights A⁻¹b, at which the expected update is zero. TD need not converge to them."""
-        return np.linalg.solve(self.A, self.b)
+        return np.linalg.solve(self.A, self.b).astype(float)
 
     def update_matrix(self, step_size: float) -> Floats:
         """I − αA: what one expected update does to the distance from the fixed point."""

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 from support import frames
 
-from valuelab import registry
 from valuelab.export import picture
 from valuelab.export.draw import table
 from valuelab.kit import Frame, Model, label
@@ -79,7 +78,7 @@ def test_compressed_axes_export_their_values():
         [0, 0, readouts["v1"], readouts["v2"]]
     )
     rows, _ = exported("rainbow", "noiseless", extension="noisy")
-    (name,) = registry.model_of("rainbow").traces
+    name = "rainbow.npz"
     variants = traces.read(read_traces([name])[name]).variants
     (noisy,) = (each for each in variants if each.name == "DQN + noisy")
     gaps = np.diff(noisy["probe_values"][-1].astype(float)).ravel()

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from support.frames import frame, model, readouts
 
+from valuelab.figures.fqi.model import Experiment
 from valuelab_sims import corridor, fitted_q
 
 REGRESSORS = ("trees", "tiles", "linear")
@@ -13,7 +14,9 @@ def seeds_where(claim, preset=None, **values):
 
 @pytest.mark.parametrize("regressor", REGRESSORS)
 def test_it_draws_plain_fitted_q_iteration(regressor):
-    experiment = model("fqi", regressor=regressor).experiment
+    usual = model("fqi")
+    detail = {"trees": usual.min_split, "tiles": usual.tiles, "linear": usual.degree}[regressor]
+    experiment = Experiment(regressor, detail, usual.transitions, usual.seed)
     batch, following = experiment.batch, np.zeros((300, 2))
     for k in range(3):
         y = batch.rewards + 0.8 * (1 - batch.done) * following.max(axis=1)

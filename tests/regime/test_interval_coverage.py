@@ -64,5 +64,5 @@ def test_every_scenarios_intervals_hold_the_truth(name):
     assert sum(found[-1]["gain claimed"]) <= 1  # with no effect
     shares = {what: np.mean([hit for each in found for hit in each[what]]) for what in found[0].copy()}
     del shares["gain claimed"]
-    assert shares.pop("given") == pytest.approx(name != "No overlap", abs=0.05)
+    assert shares.pop("given") == pytest.approx(float(name != "No overlap"), abs=0.05)
     assert all(share >= 0.86 for share in shares.values()), shares

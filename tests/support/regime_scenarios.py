@@ -69,7 +69,7 @@ class Scenario:
         a2 = self.second(rng, x, a1, resp) * (len(self.stages) > 1)
         noise = rng.normal(size=n)
         if skewed:  # log-normal, with mean 0, variance 1 and skewness 6.2
-            noise = (np.exp(noise) - np.exp(0.5)) / np.sqrt(np.e * (np.e - 1))
+            noise = (np.exp(noise) - np.exp(0.5)) / np.sqrt(np.exp(1) * np.expm1(1))
         if self.sites:
             noise = noise + rng.normal(0, 1 / 3, self.sites)[site]  # an intraclass correlation of 0.1
         y = self.mean(x, a1, resp, a2)

@@ -27,7 +27,8 @@ class World(ABC):
     def step(self, greedy: Ints, epsilon: Floats | float) -> Transition:
         """Take the given actions (agents, envs), or with probability ε a random one."""
         draws = self.streams.draw(self.shape[1] * (2 + self.draws)).reshape(*self.shape, -1)
-        action = np.where(draws[..., 0] < epsilon, (draws[..., 1] * self.actions).astype(np.int64), greedy)
+        random: Ints = (draws[..., 1] * self.actions).astype(np.int64)
+        action = np.where(draws[..., 0] < epsilon, random, greedy)
         return self.take(action, draws[..., 2:])
 
     @abstractmethod

@@ -65,7 +65,7 @@ def read_records(patients: Patients, spec: Spec) -> list[Record]:
         stopping = silent[k] & ~stated & ~lost & ~finished
         skipping = bool((~decides & ~stopping & ~lost).any())
         if stopping.any() and _absent(patients, spec, stopping, k, earns_zero or skipping) == "lost":
-            unsure, decides = unsure | (stopping & skipping), decides | stopping
+            unsure, decides = np.logical_or(unsure, stopping & skipping), decides | stopping
         unsure, decides = unsure | (lost & ~(stated & decides)), decides | lost
         lost, finished = lost | (silent[k] & decides), silent[k] & ~decides
         _note_no_decision(patients, stage, treatment, int((~decides).sum()), k)

@@ -37,7 +37,7 @@ def identifies(table: Table, name: str) -> bool:
     """Whether a column names the rows: by its heading, even with repeats, or as serial numbers or codes do."""
     column = table[name]
     if is_identifier(name) and not words(name) & CLUSTER:
-        return 4 * len(levels(column)) > known(column).sum()
+        return 4 * len(levels(column)) > int(known(column).sum())
     if len(column) < ENOUGH or table.doubt(name) or not _could_identify(column[:1000]):
         return False
     found = levels(column)
