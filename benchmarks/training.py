@@ -3,6 +3,7 @@
 On CartPole both have a 4-64-64-2 network, Adam, a squared loss, batches of 64, four environments, an update after
 each step of the four, and ε = 0.05. Rejax's seeds are vmapped. A study is four variants of ten seeds, which
 differ in their target network. Pong has the settings of our study `pong`, with a smaller memory and ε = 0.05.
+The memory on CartPole holds 5,000 steps, because Rejax slows fourfold with one of 50,000.
 Set-up, warm-up and compiling are outside the clock. Needs the `bench` extra.
 """
 
@@ -21,7 +22,7 @@ from valuelab.backend.problem import Problems
 from valuelab.backend.settings import Settings
 from valuelab.backend.stack import Stack
 
-CARTPOLE = Settings(envs=4, epsilon_start=0.05, epsilon_end=0.05)
+CARTPOLE = Settings(envs=4, capacity=5000, epsilon_start=0.05, epsilon_end=0.05)
 STUDY = [replace(CARTPOLE, period=period) for period in (1, 10, 100, 1000)]
 
 
