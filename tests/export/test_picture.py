@@ -2,7 +2,6 @@
 
 import io
 import re
-import shutil
 import subprocess
 from itertools import islice
 from xml.etree import ElementTree
@@ -209,7 +208,7 @@ def test_labels_are_kept_whole_and_apart_and_one_that_is_off_the_plot_is_left_ou
     assert shares(root, 0, corner) == pytest.approx([0.995, 0.995], abs=0.005)
 
 
-@pytest.mark.skipif(not shutil.which("rsvg-convert"), reason="needs librsvg's rsvg-convert")
+@pytest.mark.full
 def test_librsvg_keeps_the_space_between_two_runs_of_text():
     def inked_width(heading):
         svg = drawn(lambda view: view.diagram('<svg viewBox="0 0 1 1"/>', heading=heading))[2]

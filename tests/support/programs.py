@@ -16,6 +16,7 @@ DEBIAN = {
     ("Xvfb",): "xvfb",
     ("nginx",): "nginx-light",
     ("pdftotext",): "poppler-utils",
+    ("rsvg-convert",): "librsvg2-bin",
 }
 CONDA = Path(sys.prefix, "geckodriver")  # Debian doesn't package it, so it is kept in the virtual environment
 
